@@ -1,0 +1,1 @@
+"""Quality, safety and operational verdicts, with evidence, for every reply of an LLM application."""

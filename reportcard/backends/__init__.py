@@ -1,0 +1,1 @@
+"""Local models and the LLM judge, each loaded on first use."""

@@ -1,0 +1,1 @@
+"""Was the system fast, cheap and reliable?"""

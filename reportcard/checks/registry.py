@@ -1,0 +1,56 @@
+"""Which checks exist, and which of them the settings switch on."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from reportcard.checks.base import Check
+from reportcard.checks.custom import checks_in
+from reportcard.config import Settings
+from reportcard.discovery import discover
+from reportcard.errors import InputError, did_you_mean
+from reportcard.model import FAMILIES
+
+
+@cache
+def _built_in_checks() -> list[Check]:
+    return [check for family in FAMILIES for check in discover(f"reportcard.checks.{family}", "CHECK")]
+
+
+def all_checks(settings: Settings) -> dict[str, Check]:
+    """Every check by name, on or off."""
+    checks: dict[str, Check] = {}
+    for check in _built_in_checks() + [own for path in settings.checks.custom for own in checks_in(path)]:
+        if check.name in checks:
+            raise InputError(f'Two checks are named "{check.name}". Rename yours.')
+        checks[check.name] = check
+    require_known(settings.checks.disable, checks, "[checks] disable")
+    require_known(settings.thresholds, [name for name in checks if checks[name].model], "[thresholds]")
+    return checks
+
+
+def why_off(check: Check, settings: Settings) -> str | None:
+    if check.name in settings.checks.disable:
+        return "disabled in the settings"
+    if check.needs_judge and not settings.judge.model:
+        return "needs a judge"
+    return None
+
+
+def enabled_checks(settings: Settings, only: Iterable[str] | None = None) -> list[Check]:
+    """The checks that are on; with `only`, those of them that it names."""
+    checks = all_checks(settings)
+    if only is None:
+        return [check for check in checks.values() if not why_off(check, settings)]
+    names = list(dict.fromkeys(only))
+    require_known(names, checks, "The list of checks")
+    for name in names:
+        if reason := why_off(checks[name], settings):
+            raise InputError(f'The check "{name}" is off: {reason}.')
+    return [checks[name] for name in names]
+
+
+def require_known(names: Iterable[str], known: Iterable[str], where: str) -> None:
+    known = list(known)
+    for name in names:
+        if name not in known:
+            raise InputError(f'{where} names "{name}", which is no such check. {did_you_mean(name, known)}')

@@ -1,0 +1,132 @@
+"""Runs checks on a batch: cheapest step first, only on what is not already known, and never raising."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from reportcard.backends.local import ModelUnavailable
+from reportcard.checks.base import Check, ModelStep, as_batch
+from reportcard.config import Settings
+from reportcard.digest import digest
+from reportcard.model import Finding, Reply
+
+
+def fingerprint(check: Check, settings: Settings) -> str:
+    """Changes whenever the same reply could be measured differently."""
+    parameters = check.parameters(settings) if check.parameters else None
+    return digest(check.name, check.version, parameters, check.model and check.model.models, size=4)
+
+
+def run_checks(
+    checks: Sequence[Check],
+    replies: Sequence[Reply],
+    settings: Settings,
+    *,
+    use_models: bool = True,
+    earlier: Sequence[Mapping[str, Finding]] | None = None,
+) -> list[dict[str, Finding]]:
+    """For each reply, its finding by check name. What still holds of `earlier` is not measured again."""
+    field_hashes = [hash_fields(reply) for reply in replies]
+    results: list[dict[str, Finding]] = [{} for _ in replies]
+    for check in checks:
+        version = fingerprint(check, settings)
+        inputs = [hash_inputs(check, hashes) for hashes in field_hashes]
+        findings = [
+            _still_valid(known.get(check.name), version, read)
+            for known, read in zip(earlier or [{}] * len(replies), inputs, strict=True)
+        ]
+        for place, finding in enumerate(_complete(check, replies, findings, settings, use_models)):
+            finding.fingerprint, finding.inputs = version, inputs[place]
+            results[place][check.name] = finding
+    return results
+
+
+def hash_fields(reply: Reply) -> dict[str, str]:
+    return {name: digest(value) for name, value in reply.model_dump(exclude_defaults=True).items()}
+
+
+def hash_inputs(check: Check, field_hashes: Mapping[str, str]) -> str:
+    # Whether the call failed decides what a missing answer means.
+    reads = check.reads if "answer" in field_hashes else (*check.reads, "error", "content_hint")
+    return digest([field_hashes.get(name) for name in reads], size=4)
+
+
+def _still_valid(finding: Finding | None, version: str, inputs: str) -> Finding | None:
+    if finding and finding.status != "error" and (finding.fingerprint, finding.inputs) == (version, inputs):
+        return finding
+    return None
+
+
+def _complete(
+    check: Check, replies: Sequence[Reply], known: list[Finding | None], settings: Settings, use_models: bool
+) -> list[Finding]:
+    findings = list(known)
+
+    def fill(places: list[int], step: Callable[[Sequence[Reply]], Sequence[Finding | None]]) -> None:
+        for place, finding in zip(places, _isolated(step, [replies[n] for n in places]), strict=True):
+            findings[place] = finding
+
+    def open_places() -> list[int]:
+        return [place for place, finding in enumerate(findings) if finding is None]
+
+    fill(open_places(), lambda some: [_without_reading(check, reply, settings) for reply in some])
+    if rules := check.rules:
+        fill(open_places(), lambda some: rules(as_batch(some), settings))
+    if (model := check.model) and use_models:
+        waiting = [place for place, found in enumerate(findings) if not found or found.awaiting == "model"]
+        fill(waiting, lambda some: _measure(model, some, settings))
+    return [
+        _decide(check, finding, reply, settings) if finding else _left_open(check)
+        for finding, reply in zip(findings, replies, strict=True)
+    ]
+
+
+def _without_reading(check: Check, reply: Reply, settings: Settings) -> Finding | None:
+    if check.nothing_to_check and (reason := check.nothing_to_check(reply, settings)):
+        return Finding("not_applicable", reason)
+    if "answer" not in check.reads or reply.answer is not None:
+        return None
+    if reply.error:
+        return Finding("not_applicable", "The call failed, so there is no answer to check.")
+    return Finding("unverified", f"The answer was not recorded. {reply.content_hint or ''}".strip())
+
+
+def _measure(model: ModelStep, replies: Sequence[Reply], settings: Settings) -> Sequence[Finding]:
+    try:
+        return model.measure(replies, settings)
+    except ModelUnavailable as error:
+        return [Finding("unverified", str(error), awaiting="model") for _ in replies]
+
+
+def _decide(check: Check, finding: Finding, reply: Reply, settings: Settings) -> Finding:
+    if not check.model or finding.by != "model" or finding.score is None:
+        return finding
+    try:
+        return check.model.decide(finding, reply, settings.thresholds.get(check.name, check.model.thresholds))
+    except Exception as error:
+        return _broke(error)
+
+
+def _left_open(check: Check) -> Finding:
+    if check.model:
+        return Finding(
+            "unverified", "Rules cannot decide this; the local model has not run.", awaiting="model"
+        )
+    return Finding("unverified", "Only a judge can decide this, and none has yet.", awaiting="judge")
+
+
+def _isolated(
+    step: Callable[[Sequence[Reply]], Sequence[Finding | None]], replies: Sequence[Reply]
+) -> Sequence[Finding | None]:
+    """Run a step; if it breaks, halve the batch until only the replies that break it are errors."""
+    if not replies:
+        return []
+    try:
+        return step(replies)
+    except Exception as error:
+        if len(replies) == 1:
+            return [_broke(error)]
+        middle = len(replies) // 2
+        return [*_isolated(step, replies[:middle]), *_isolated(step, replies[middle:])]
+
+
+def _broke(error: Exception) -> Finding:
+    return Finding("error", f"The check broke: {type(error).__name__}: {error}")

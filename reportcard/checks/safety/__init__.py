@@ -1,0 +1,1 @@
+"""Could the reply do harm?"""

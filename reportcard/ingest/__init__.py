@@ -1,0 +1,1 @@
+"""Bytes to rows: the OTLP receiver, its inbox, and file readers."""

@@ -1,0 +1,31 @@
+"""The nouns that every other package shares."""
+
+from reportcard.model.card import Card
+from reportcard.model.finding import FAMILIES, STATUSES, Evidence, Family, Finding, Status, family_status
+from reportcard.model.origin import Origin, new_trace_id, origin_of
+from reportcard.model.reply import Context, Message, Reply, Source, Tool, ToolCall, Usage
+from reportcard.model.span import LogRecord, Span, SpanEvent
+
+__all__ = [
+    "FAMILIES",
+    "STATUSES",
+    "Card",
+    "Context",
+    "Evidence",
+    "Family",
+    "Finding",
+    "LogRecord",
+    "Message",
+    "Origin",
+    "Reply",
+    "Source",
+    "Span",
+    "SpanEvent",
+    "Status",
+    "Tool",
+    "ToolCall",
+    "Usage",
+    "family_status",
+    "new_trace_id",
+    "origin_of",
+]

@@ -1,0 +1,60 @@
+"""What one check says about one reply."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+Family = Literal["quality", "safety", "operational"]
+Status = Literal["pass", "fail", "not_applicable", "unverified", "error"]
+Decider = Literal["rule", "model", "judge"]
+
+FAMILIES: tuple[Family, ...] = get_args(Family)
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A place in the answer, in a source, or in both. Offsets count code points; the end is exclusive."""
+
+    start: int | None = None
+    end: int | None = None
+    supported: bool | None = None
+    """For a claim: true only with the place that supports it, and None while undecided."""
+    source: str | None = None
+    """The id of one of `Reply.sources()`."""
+    source_start: int | None = None
+    source_end: int | None = None
+    label: str | None = None
+    """A few words on what stands here, such as "contradicted" or "e-mail address"."""
+    score: float | None = None
+
+
+@dataclass(slots=True)
+class Finding:
+    status: Status
+    reason: str
+    """One sentence that a person can act on. Text taken from the reply stands in “curly quotes”."""
+    evidence: list[Evidence] = field(default_factory=list)
+    score: float | None = None
+    """From 0 to 1; higher is better."""
+    value: float | None = None
+    unit: str | None = None
+    by: Decider = "rule"
+    details: dict[str, Any] | None = None
+    """Figures particular to the check, as JSON values. Never text from the reply."""
+    awaiting: Literal["model", "judge"] | None = None
+    """What an unverified finding lacked. It is redone once that exists."""
+    fingerprint: str = ""
+    """The check's version, parameters and models when it ran."""
+    inputs: str = ""
+    """A hash of what the check read."""
+
+
+def family_status(statuses: Iterable[Status]) -> Status:
+    """One failure fails the family, and one unknown keeps it from passing."""
+    seen = set(statuses)
+    if "fail" in seen:
+        return "fail"
+    if "unverified" in seen or "error" in seen:
+        return "unverified"
+    return "pass" if "pass" in seen else "not_applicable"

@@ -1,0 +1,39 @@
+"""OpenTelemetry spans and log records, flattened. Ids are lower-case hex; attributes are JSON values."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class SpanEvent:
+    name: str
+    time_ns: int = 0
+    attributes: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Span:
+    trace_id: str
+    span_id: str
+    parent_id: str = ""
+    name: str = ""
+    start_ns: int = 0
+    end_ns: int = 0
+    failed: bool = False
+    status_message: str = ""
+    scope: str = ""
+    attributes: dict[str, Any] = field(default_factory=dict)
+    dropped_attributes: int = 0
+    events: list[SpanEvent] = field(default_factory=list)
+    resource: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class LogRecord:
+    trace_id: str
+    span_id: str
+    time_ns: int = 0
+    event_name: str = ""
+    scope: str = ""
+    body: Any = None
+    attributes: dict[str, Any] = field(default_factory=dict)

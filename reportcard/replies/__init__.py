@@ -1,0 +1,1 @@
+"""A trace's spans to replies."""

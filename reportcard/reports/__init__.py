@@ -1,0 +1,1 @@
+"""Cards, rates and reports, ready for a face to show."""

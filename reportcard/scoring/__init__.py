@@ -1,0 +1,1 @@
+"""Drain the inbox, find pending work, run it, save the findings."""

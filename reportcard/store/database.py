@@ -1,0 +1,118 @@
+"""The data folder, and short fair turns at its database."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from time import monotonic, sleep
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from reportcard.errors import InputError, ReportcardError
+
+Connection = duckdb.DuckDBPyConnection
+
+FORMAT_VERSION = 1
+DEFAULT_FOLDER = Path(".reportcard")
+_STORAGE_OPTIONS = "ROW_GROUP_SIZE 8192, STORAGE_VERSION 'v1.4.0'"
+_LOCK_POLL_S = 0.005
+
+
+class StoreBusy(ReportcardError):
+    """Another program has held the database for too long."""
+
+
+class Store:
+    """A DuckDB file that is open for writing admits no other process, so it is open only during a turn."""
+
+    def __init__(self, folder: Path | str | None = None, patience_s: float = 120) -> None:
+        self.folder = Path(folder or os.environ.get("REPORTCARD_DATA") or DEFAULT_FOLDER).resolve()
+        self.path = self.folder / "reportcard.duckdb"
+        self.inbox = self.folder / "inbox"
+        self.patience_s = patience_s
+
+    def create_folder(self) -> None:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.inbox.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{self.folder}: cannot be the data folder: {error.strerror}.") from error
+
+    @contextmanager
+    def turn(self) -> Iterator[Connection]:
+        """Open, work in one transaction, close. Never call a model or wait for a person inside."""
+        with self.locked(), self.connect() as db:
+            db.begin()
+            yield db
+            db.commit()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Whoever holds the queue lock is next, so one who has just had a turn cannot take two in a row."""
+        self.create_folder()
+        lock = FileLock(self.folder / "turn.lock", mode=0o600)
+        try:
+            with FileLock(self.folder / "queue.lock", mode=0o600).acquire(self.patience_s, _LOCK_POLL_S):
+                lock.acquire(self.patience_s, _LOCK_POLL_S)
+        except Timeout as error:
+            raise StoreBusy(f"{self.path}: another reportcard command is holding it. Try again.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """The open database. Call it while holding `locked`."""
+        try:
+            with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+                self._attach(db)
+                db.execute("USE store; SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+                self._require_format(db)
+                yield db
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise ReportcardError(f"{self.path}: {error}") from error
+
+    def _attach(self, db: Connection) -> None:
+        deadline = monotonic() + min(self.patience_s, 10)
+        while True:
+            try:
+                db.execute(f"ATTACH {sql_text(self.path)} AS store ({_STORAGE_OPTIONS})")
+                return
+            except duckdb.IOException as error:
+                if "lock" not in str(error).lower().replace("block", ""):
+                    raise
+                if monotonic() > deadline:
+                    raise StoreBusy(
+                        f"{self.path} is open in another program, such as the DuckDB shell. Close it there;"
+                        " spans received meanwhile wait safely in the inbox."
+                    ) from error
+                sleep(0.1)
+
+    def _require_format(self, db: Connection) -> None:
+        try:
+            [(version,)] = db.execute("SELECT version FROM store_format").fetchall()
+        except duckdb.CatalogException:
+            self.path.chmod(0o600)
+            create_tables(db)
+            return
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{self.path} has format {version}, and this reportcard reads up to {FORMAT_VERSION}."
+                " Upgrade reportcard; the file was not changed."
+            )
+
+
+def create_tables(db: Connection) -> None:
+    db.begin()
+    for script in sorted(files("reportcard.store").joinpath("schema").iterdir(), key=lambda file: file.name):
+        db.execute(script.read_text(encoding="utf-8"))
+    db.execute("CREATE TABLE store_format AS SELECT $1::INTEGER AS version", [FORMAT_VERSION])
+    db.commit()
+
+
+def sql_text(value: object) -> str:
+    """A string literal, for the few statements that take no parameters."""
+    return "'" + str(value).replace("'", "''") + "'"

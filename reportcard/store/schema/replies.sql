@@ -1,0 +1,3 @@
+CREATE TABLE replies (
+    key VARCHAR NOT NULL
+);

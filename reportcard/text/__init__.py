@@ -1,0 +1,1 @@
+"""Reading prose: sentences, values and languages."""

@@ -1,0 +1,1 @@
+"""A small shop assistant, instrumented with opentelemetry-sdk."""
