@@ -1,0 +1,158 @@
+"""Decodes OTLP's JSON encoding. A stock protobuf parser is slower, and misreads its hex ids as base64."""
+
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from reportcard.ingest import otlp
+from reportcard.ingest.otlp import Malformed, Record, Rejection, Signal
+from reportcard.model import LogRecord, Span, SpanEvent
+
+REQUEST_KEYS: dict[Signal, str] = {"traces": "resourceSpans", "logs": "resourceLogs"}
+
+# What reading a field raises when it has another type than OTLP gives it.
+_WRONG_TYPE = (AttributeError, TypeError, ValueError, OverflowError)
+_WHOLE_ESCAPE_OR_HALF_A_PAIR = re.compile(
+    r"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE
+)
+
+
+def parse_json(body: bytes) -> Any:
+    """SDKs that cut a long text can leave half a character behind. It becomes U+FFFD."""
+    try:
+        return orjson.loads(body)
+    except orjson.JSONDecodeError:
+        text = body.decode("utf-8-sig", errors="replace")
+    try:
+        return orjson.loads(_WHOLE_ESCAPE_OR_HALF_A_PAIR.sub(lambda escape: escape[1] or "\ufffd", text))
+    except orjson.JSONDecodeError as error:
+        raise Malformed(f"it is not valid JSON: {error.msg} at character {error.pos}") from error
+
+
+def decode_json(request: Any, signal: Signal) -> Iterator[Record]:
+    """Every record of a parsed export request. Raises Malformed when the request as a whole is at fault."""
+    key = REQUEST_KEYS[signal]
+    if not isinstance(request, dict) or (request and key not in request):
+        raise Malformed(f'it is not OTLP {signal}: it has no "{key}"')
+    try:
+        for by_resource in request.get(key) or ():
+            yield from _spans(by_resource) if signal == "traces" else _logs(by_resource)
+    except _WRONG_TYPE as error:
+        raise Malformed(_cause(error)) from error
+
+
+def _spans(by_resource: Any) -> Iterator[Record]:
+    resource = _attributes((by_resource.get("resource") or {}).get("attributes"))
+    for by_scope in by_resource.get("scopeSpans") or ():
+        scope = _text((by_scope.get("scope") or {}).get("name"))
+        for span in by_scope.get("spans") or ():
+            try:
+                yield _span(span, scope, resource)
+            except _WRONG_TYPE as error:
+                yield Rejection(f"a span was refused: {_cause(error)}")
+
+
+def _logs(by_resource: Any) -> Iterator[Record]:
+    for by_scope in by_resource.get("scopeLogs") or ():
+        scope = _text((by_scope.get("scope") or {}).get("name"))
+        for record in by_scope.get("logRecords") or ():
+            try:
+                yield _log(record, scope)
+            except _WRONG_TYPE as error:
+                yield Rejection(f"a log record was refused: {_cause(error)}")
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, Malformed) else "a field does not have the type that OTLP gives it"
+
+
+def _span(span: Any, scope: str, resource: dict[str, Any]) -> Span:
+    status = span.get("status") or {}
+    return Span(
+        trace_id=otlp.required_id(_id(span.get("traceId")), otlp.TRACE_ID_BYTES, "trace"),
+        span_id=otlp.required_id(_id(span.get("spanId")), otlp.SPAN_ID_BYTES, "span"),
+        parent_id=otlp.optional_id(_id(span.get("parentSpanId")), "parent"),
+        name=_text(span.get("name")),
+        start_ns=_time(span.get("startTimeUnixNano")),
+        end_ns=_time(span.get("endTimeUnixNano")),
+        failed=status.get("code") in (otlp.STATUS_ERROR, "STATUS_CODE_ERROR"),
+        status_message=_text(status.get("message")),
+        scope=scope,
+        attributes=_attributes(span.get("attributes")),
+        dropped_attributes=_integer(span.get("droppedAttributesCount") or 0),
+        events=[
+            SpanEvent(
+                _text(event.get("name")),
+                _time(event.get("timeUnixNano")),
+                _attributes(event.get("attributes")),
+            )
+            for event in span.get("events") or ()
+        ],
+        resource=resource,
+    )
+
+
+def _log(record: Any, scope: str) -> LogRecord:
+    return LogRecord(
+        trace_id=otlp.required_id(_id(record.get("traceId")), otlp.TRACE_ID_BYTES, "trace"),
+        span_id=otlp.optional_id(_id(record.get("spanId")), "span"),
+        time_ns=_time(record.get("timeUnixNano")) or _time(record.get("observedTimeUnixNano")),
+        event_name=_text(record.get("eventName")),
+        scope=scope,
+        body=_value(record.get("body"), 0),
+        attributes=_attributes(record.get("attributes")),
+    )
+
+
+def _id(written: Any) -> bytes:
+    """OTLP asks for hex, and generic converters write base64, which at these sizes always ends in "="."""
+    text = _text(written)
+    try:
+        return b64decode(text, altchars="-_") if text.endswith("=") else bytes.fromhex(text)
+    except ValueError as error:
+        raise Malformed("one of its ids is not hexadecimal") from error
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        raise TypeError
+    return otlp.checked_text(value)
+
+
+def _time(value: Any) -> int:
+    return otlp.known_time(int(value or 0))
+
+
+def _integer(value: Any) -> int:
+    if not -(2**63) <= (number := int(value)) < 2**63:
+        raise Malformed("it holds an integer of over 64 bits")
+    return number
+
+
+def _attributes(pairs: Any, depth: int = 0) -> dict[str, Any]:
+    return {_text(pair.get("key")): _value(pair.get("value"), depth) for pair in pairs or ()}
+
+
+def _value(value: Any, depth: int) -> Any:
+    for kind, content in (value or {}).items():
+        match kind:
+            case _ if content is None:
+                continue
+            case "stringValue" | "bytesValue":
+                return _text(content)
+            case "intValue":
+                return _integer(content)
+            case "doubleValue":
+                return otlp.json_number(float(content))
+            case "boolValue":
+                return content in (True, "true")
+            case "arrayValue":
+                return [_value(item, otlp.deeper(depth)) for item in content.get("values") or ()]
+            case "kvlistValue":
+                return _attributes(content.get("values"), otlp.deeper(depth))
+    return None

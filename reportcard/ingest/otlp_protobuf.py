@@ -1,0 +1,108 @@
+"""Decodes OTLP's binary encoding."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from google.protobuf.message import DecodeError
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
+from opentelemetry.proto.logs.v1 import logs_pb2
+from opentelemetry.proto.trace.v1 import trace_pb2
+
+from reportcard.ingest import otlp
+from reportcard.ingest.otlp import Malformed, Record, Rejection, Signal
+from reportcard.model import LogRecord, Span, SpanEvent
+
+
+def decode_protobuf(body: bytes, signal: Signal) -> Iterator[Record]:
+    """Every record of an export request. Raises Malformed when the request as a whole is at fault."""
+    try:
+        if signal == "traces":
+            yield from _spans(trace_pb2.TracesData.FromString(body))
+        else:
+            yield from _logs(logs_pb2.LogsData.FromString(body))
+    except DecodeError as error:
+        raise Malformed(f"it is not OTLP {signal} in protobuf") from error
+
+
+def _spans(request: trace_pb2.TracesData) -> Iterator[Record]:
+    for by_resource in request.resource_spans:
+        resource = _attributes(by_resource.resource.attributes)
+        for by_scope in by_resource.scope_spans:
+            scope = by_scope.scope.name
+            for span in by_scope.spans:
+                try:
+                    yield _span(span, scope, resource)
+                except Malformed as fault:
+                    yield Rejection(f"a span was refused: {fault}")
+
+
+def _logs(request: logs_pb2.LogsData) -> Iterator[Record]:
+    for by_resource in request.resource_logs:
+        for by_scope in by_resource.scope_logs:
+            scope = by_scope.scope.name
+            for record in by_scope.log_records:
+                try:
+                    yield _log(record, scope)
+                except Malformed as fault:
+                    yield Rejection(f"a log record was refused: {fault}")
+
+
+def _span(span: trace_pb2.Span, scope: str, resource: dict[str, Any]) -> Span:
+    status = span.status
+    return Span(
+        trace_id=otlp.required_id(span.trace_id, otlp.TRACE_ID_BYTES, "trace"),
+        span_id=otlp.required_id(span.span_id, otlp.SPAN_ID_BYTES, "span"),
+        parent_id=otlp.optional_id(span.parent_span_id, "parent"),
+        name=otlp.checked_text(span.name),
+        start_ns=otlp.known_time(span.start_time_unix_nano),
+        end_ns=otlp.known_time(span.end_time_unix_nano),
+        failed=status.code == otlp.STATUS_ERROR,
+        status_message=otlp.checked_text(status.message),
+        scope=scope,
+        attributes=_attributes(span.attributes),
+        dropped_attributes=span.dropped_attributes_count,
+        events=[
+            SpanEvent(event.name, otlp.known_time(event.time_unix_nano), _attributes(event.attributes))
+            for event in span.events
+        ],
+        resource=resource,
+    )
+
+
+def _log(record: logs_pb2.LogRecord, scope: str) -> LogRecord:
+    return LogRecord(
+        trace_id=otlp.required_id(record.trace_id, otlp.TRACE_ID_BYTES, "trace"),
+        span_id=otlp.optional_id(record.span_id, "span"),
+        time_ns=otlp.known_time(record.time_unix_nano or record.observed_time_unix_nano),
+        event_name=record.event_name,
+        scope=scope,
+        body=_value(record.body, 0),
+        attributes=_attributes(record.attributes),
+    )
+
+
+def _attributes(pairs: Iterable[KeyValue], depth: int = 0) -> dict[str, Any]:
+    return {pair.key: _value(pair.value, depth) for pair in pairs}
+
+
+def _value(value: AnyValue, depth: int) -> Any:
+    # Most values are texts, and reading one is much cheaper than asking for its kind.
+    if text := value.string_value:
+        return otlp.checked_text(text)
+    match value.WhichOneof("value"):
+        case "string_value":
+            return ""
+        case "int_value":
+            return value.int_value
+        case "double_value":
+            return otlp.json_number(value.double_value)
+        case "bool_value":
+            return value.bool_value
+        case "array_value":
+            return [_value(item, otlp.deeper(depth)) for item in value.array_value.values]
+        case "kvlist_value":
+            return _attributes(value.kvlist_value.values, otlp.deeper(depth))
+        case "bytes_value":
+            return otlp.checked_text(b64encode(value.bytes_value).decode())
+    return None
