@@ -1,0 +1,30 @@
+"""Does one English text follow from another?"""
+
+from collections.abc import Sequence
+from math import exp
+from typing import NamedTuple
+
+from reportcard.backends.inference import classify
+from reportcard.backends.local import LocalModel
+from reportcard.config import Settings
+
+ENTAILMENT_MODEL = LocalModel(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
+)
+
+
+class Entailment(NamedTuple):
+    """Probabilities that add up to 1."""
+
+    entail: float
+    neutral: float
+    contradict: float
+
+
+def entailments(pairs: Sequence[tuple[str, str]], settings: Settings) -> list[Entailment]:
+    """For each (premise, hypothesis), whether the hypothesis follows. A pair is read up to 512 tokens."""
+    results = []
+    for logits in classify(ENTAILMENT_MODEL, pairs, settings):
+        weights = [exp(logits[label]) for label in ("entailment", "neutral", "contradiction")]
+        results.append(Entailment(*(weight / sum(weights) for weight in weights)))
+    return results

@@ -1,0 +1,98 @@
+"""Runs a local model over many texts: repeats once, and texts of like length together."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportcard.backends.local import Head, Loaded, LocalModel, load
+from reportcard.config import Settings
+from reportcard.digest import digest
+
+Input = str | tuple[str, str]
+Vector = NDArray[np.float32]
+
+_TOKENS_PER_BATCH = 1024
+_REMEMBERED = 20_000
+
+_recent: OrderedDict[tuple[Loaded, str], Vector] = OrderedDict()
+_one_at_a_time = Lock()
+
+
+def classify(
+    model: LocalModel, inputs: Sequence[Input], settings: Settings, max_tokens: int = 512
+) -> list[dict[str, float]]:
+    """Each text's or pair's logits, by lower-case label. What lies past `max_tokens` is not read."""
+    if not inputs:
+        return []
+    loaded, rows = _run(model, "classifier", inputs, settings, max_tokens, lambda output, _: output.logits)
+    labels = [label.lower() for _, label in sorted(loaded.network.config.id2label.items())]
+    return [dict(zip(labels, row.tolist(), strict=True)) for row in rows]
+
+
+def embed(model: LocalModel, texts: Sequence[str], settings: Settings, max_tokens: int = 256) -> Vector:
+    """A row of unit length for each text, so that a dot product is a cosine."""
+    if not texts:
+        return np.empty((0, 0), dtype=np.float32)
+    _, rows = _run(model, "encoder", texts, settings, max_tokens, _mean_of_tokens)
+    return np.stack(rows)
+
+
+def _mean_of_tokens(output: Any, mask: Any) -> Any:
+    total = (output.last_hidden_state.float() * mask.unsqueeze(-1)).sum(dim=1)
+    return total / total.norm(dim=1, keepdim=True)
+
+
+def _run(
+    model: LocalModel,
+    head: Head,
+    inputs: Sequence[Input],
+    settings: Settings,
+    max_tokens: int,
+    read: Callable[[Any, Any], Any],
+) -> tuple[Loaded, list[Vector]]:
+    with _one_at_a_time:
+        loaded = load(model, head, settings.models.folder)
+        keys = [(loaded, digest(item, max_tokens, size=16)) for item in inputs]
+        new = {key: item for key, item in zip(keys, inputs, strict=True) if key not in _recent}
+        _recent.update(zip(new, _forward(loaded, list(new.values()), max_tokens, read), strict=True))
+        rows = [_recent[key] for key in keys]
+        for key in keys:
+            _recent.move_to_end(key)
+        while len(_recent) > _REMEMBERED:
+            _recent.popitem(last=False)
+    return loaded, rows
+
+
+def _forward(
+    loaded: Loaded, inputs: list[Input], max_tokens: int, read: Callable[[Any, Any], Any]
+) -> list[Vector]:
+    import torch
+
+    encoded = [
+        loaded.tokenizer(*([item] if isinstance(item, str) else item), truncation=True, max_length=max_tokens)
+        for item in inputs
+    ]
+    rows: dict[int, Vector] = {}
+    for places in _batches([len(item["input_ids"]) for item in encoded]):
+        batch = loaded.tokenizer.pad([encoded[place] for place in places], return_tensors="pt")
+        with torch.inference_mode():
+            output = read(loaded.network(**batch), batch["attention_mask"]).float().numpy()
+        rows.update(zip(places, map(np.copy, output), strict=True))
+    return [rows[place] for place in range(len(inputs))]
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Places of inputs, shortest first, grouped so that little is padding."""
+    batch: list[int] = []
+    for place in sorted(range(len(lengths)), key=lengths.__getitem__):
+        too_many = (len(batch) + 1) * lengths[place] > _TOKENS_PER_BATCH
+        if batch and (too_many or lengths[place] > 1.25 * lengths[batch[0]] + 8):
+            yield batch
+            batch = []
+        batch.append(place)
+    if batch:
+        yield batch

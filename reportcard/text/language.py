@@ -1,0 +1,47 @@
+"""Tells English, which the local models read, from other languages."""
+
+import re
+
+_WORD = re.compile(r"[^\W\d_]+")
+_NOT_PROSE = re.compile(r"(?<!\S)\S*[@/_]\S*")
+
+# Frequent words of one side that are rare on the other: "die", "was" and "a" tell nothing.
+_ENGLISH = frozenset(
+    """the and of to is are you your it that this with for be can will have has not we our they their from
+    at by or if but what how when which there would should could been were does did my please yes sorry
+    thanks thank any about after before within only its he she his her who""".split()  # noqa: SIM905
+)
+_FOREIGN = frozenset(
+    """der das und ist nicht ein eine einen sie ich wir mit für auf von zu den dem im bei nach sind wird
+    werden können kann ihre ihr ihnen bitte nein ja auch oder wie aber bis haben kostet beträgt
+    le la les des du une est et vous votre vos nous pour dans sur pas qui que avec sont au aux ce cette je
+    oui mais par peut pouvez être merci bonjour
+    el los las una es y por para con del su sus tu tus puede puedes se lo sí pero como más está hasta
+    gracias hola de en un si al
+    il gli di che non è sono può puoi della nel alla delle dei grazie tuo sua entro
+    não uma você em da na os ao seu pode são sim até obrigado
+    het een niet zijn voor uw je kunt wordt op naar bij ook binnen nee
+    och att är inte det som på för av till kan og er ikke til af ei että voit
+    nie się jest w z że można tak czy od jak ve bir bu için ile değil evet hayır olarak içinde
+    yang dan untuk anda tidak dengan dari ini dapat adalah bisa và của là không bạn și este în cu
+    ang ng mga sa ya wa kwa ni hai hain aap ka ke ki nahi az egy nem""".split()  # noqa: SIM905
+)
+
+
+def is_english(text: str) -> bool:
+    """False when the text shows signs of another language. A bare name or number counts as English."""
+    words = _WORD.findall(_NOT_PROSE.sub(" ", text))
+    letters = "".join(words)
+    if not letters.isascii() and sum(letter > "\u024f" for letter in letters) > 0.3 * len(letters):
+        return False
+    english = sum(word.lower() in _ENGLISH for word in words)
+    # Capitalised words may be names, such as Los Angeles or Zoë, except at the start.
+    plain = [word for word in words if word.islower()]
+    if len(plain) < 2 and letters.isascii():
+        return True
+    foreign = sum(word in _FOREIGN or not word.isascii() for word in plain)
+    if foreign and words[0].istitle() and words[0].lower() in _FOREIGN:
+        foreign += 1
+    if english:
+        return english >= foreign
+    return foreign == 0 or (foreign == 1 and letters.isascii() and len(words) > 8)

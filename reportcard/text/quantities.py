@@ -1,0 +1,118 @@
+"""Finds numbers, amounts, durations, dates and times, and compares them by value."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import isclose
+
+from reportcard.text.dates import dates, times
+from reportcard.text.numerals import DIGITS, IN_WORDS, SCALES, value_of_digits, value_of_words
+from reportcard.text.units import CURRENCIES, UNITS, Unit
+
+_SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9, "b": 1e9}
+_CURRENCY = r"(?:\b(?:us|ca?|au?|r))?\$|[£€¥₹]|\b(?:gbp|usd|eur|chf|cad|aud|inr|jpy|rs\.?)"
+_UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
+_QUANTITY = re.compile(
+    rf"(?:(?P<currency>{_CURRENCY}) ?|(?<![\w.]))(?P<digits>{DIGITS})"
+    rf"(?:[ -](?P<scale>{'|'.join(SCALES)})\b"
+    r"|(?P<short>(?(currency)(?:k|mn?|bn?)|(?:k|bn)))\b|(?:st|nd|rd|th)\b)?"
+    rf"(?:[\s-]?(?P<unit>{_UNIT})(?![^\W\d])(?![\d]))?"
+    rf"|\b(?P<words>{IN_WORDS})(?:[ -](?P<worded_unit>{_UNIT})(?!\w))?"
+    r"|\b(?P<one>half an?|an?) "
+    r"(?P<period>minute|hour|(?:working |business )?day|week|fortnight|month|year)\b",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r" ?[-–—] ?| (?:to|or|and) ")
+_RATE = re.compile(r"(?:\S*[\d%]\S*|once|twice|times)(?: [a-z]+)? $")
+_IN_CODE = re.compile(r"[A-Z]-$")
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    start: int
+    end: int
+    value: float
+    """In the base unit. A time is minutes after midnight; a date is YYYYMMDD, with 0 for a part left out."""
+    unit: str
+    """A base unit such as "s", "month", "g" or "%", a currency code, "date", "time", or "" for none."""
+    written: float
+    """The number as it was written: 48 in "48 hours"."""
+
+    @property
+    def is_money(self) -> bool:
+        return self.unit in CURRENCIES
+
+    def same_as(self, other: "Quantity") -> bool:
+        """Equal in value. A number with no unit equals any quantity that is written with that number."""
+        if "date" in (self.unit, other.unit) or "time" in (self.unit, other.unit):
+            return self.unit == other.unit and (
+                _same_date(self.value, other.value) if self.unit == "date" else self.value == other.value
+            )
+        if self.unit == other.unit:
+            return isclose(self.value, other.value, rel_tol=1e-14, abs_tol=1e-9)
+        if not self.unit or not other.unit or {self.unit, other.unit} in _WRITTEN_ALIKE:
+            return isclose(self.written, other.written, rel_tol=1e-14)
+        return False
+
+
+# "$" is the sign of several dollars, and a pound is also a weight.
+_WRITTEN_ALIKE = [{"USD", "CAD"}, {"USD", "AUD"}, {"GBP", "g"}]
+
+
+def quantities(text: str) -> list[Quantity]:
+    """Every quantity, in order. Digits inside a code such as AB-1234 are none."""
+    found = [Quantity(start, end, value, "date", value) for start, end, value in dates(text)]
+    found += [Quantity(start, end, value, "time", value) for start, end, value in times(text)]
+    characters = list(text)
+    for quantity in found:
+        characters[quantity.start : quantity.end] = "\0" * (quantity.end - quantity.start)
+    found += _with_shared_units(list(_numbers("".join(characters))), text)
+    return sorted(found, key=lambda quantity: quantity.start)
+
+
+def _numbers(text: str) -> Iterator[Quantity]:
+    for match in _QUANTITY.finditer(text):
+        before = text[max(0, match.start() - 24) : match.start()]
+        if match["digits"]:
+            if _IN_CODE.search(before):
+                continue
+            scale = (match["scale"] or match["short"] or "").casefold()
+            written = value_of_digits(match["digits"]) * (SCALES | _SHORT_SCALES).get(scale, 1)
+        elif match["words"]:
+            written = value_of_words(match["words"]) if match["words"].isascii() else 1
+            if written == 1 and not match["worded_unit"]:
+                continue  # Mostly a pronoun: "the blue one".
+        elif _RATE.search(before):
+            continue  # "£5 a month" names no length of time.
+        else:
+            written = 0.5 if " " in match["one"] else 1
+        spelling = match["currency"] or match["unit"] or match["worded_unit"] or match["period"] or ""
+        unit = UNITS.get(spelling.lower(), Unit(""))
+        if (
+            match["currency"]
+            and (code := UNITS.get((match["unit"] or "").lower()))
+            and code.name in CURRENCIES
+        ):
+            unit = code if code.size == 1 else unit
+        end = match.end()
+        if match["currency"] and match["unit"] and UNITS.get(match["unit"].lower()) != unit:
+            end = max(match.end("digits"), match.end("scale"), match.end("short"))
+        yield Quantity(match.start(), end, written * unit.size, unit.name, written)
+
+
+def _with_shared_units(numbers: list[Quantity], text: str) -> list[Quantity]:
+    """In "3 to 5 days" and "£10-20", both ends have the unit."""
+    for place in range(len(numbers) - 1):
+        low, high = numbers[place], numbers[place + 1]
+        if low.written >= high.written or not _RANGE.fullmatch(text, low.end, high.start):
+            continue
+        if high.unit and not low.unit:
+            numbers[place] = replace(low, unit=high.unit, value=low.written * high.value / high.written)
+        elif low.is_money and not high.unit and " and " not in text[low.end : high.start]:
+            numbers[place + 1] = replace(high, unit=low.unit)
+    return numbers
+
+
+def _same_date(one: float, other: float) -> bool:
+    parts = [(int(date) // 10_000, int(date) // 100 % 100, int(date) % 100) for date in (one, other)]
+    return all(mine == theirs or not mine or not theirs for mine, theirs in zip(*parts, strict=True))
