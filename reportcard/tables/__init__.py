@@ -1,1 +1,39 @@
-"""Rows in and out of the files that people keep tables in."""
+"""Tables as people save them: JSON Lines, JSON, CSV, xlsx and Parquet."""
+
+from reportcard.tables.cells import (
+    BadCell,
+    is_blank,
+    parse_boolean,
+    parse_list,
+    parse_structure,
+    parse_text,
+    shown,
+)
+from reportcard.tables.columns import Column, Columns, plain_name
+from reportcard.tables.dates import parse_date
+from reportcard.tables.numbers import parse_number
+from reportcard.tables.reading import is_table, read_table
+from reportcard.tables.row import Row
+from reportcard.tables.writing import MAX_XLSX_CELL_CHARACTERS, write_csv, write_table, xlsx_bytes
+
+__all__ = [
+    "MAX_XLSX_CELL_CHARACTERS",
+    "BadCell",
+    "Column",
+    "Columns",
+    "Row",
+    "is_blank",
+    "is_table",
+    "parse_boolean",
+    "parse_date",
+    "parse_list",
+    "parse_number",
+    "parse_structure",
+    "parse_text",
+    "plain_name",
+    "read_table",
+    "shown",
+    "write_csv",
+    "write_table",
+    "xlsx_bytes",
+]

@@ -1,0 +1,26 @@
+"""Reads Parquet, a batch of rows at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from reportcard.tables.columns import Columns
+from reportcard.tables.records import Fault, Record
+
+_BATCH_ROWS = 500
+
+
+def read_parquet(path: Path, columns: Columns) -> Iterator[Record | Fault]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            if cause := columns.missing_from(file.schema_arrow.names):
+                yield Fault("", cause)
+                return
+            batches = file.iter_batches(_BATCH_ROWS)
+            rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
+            for number, cells in enumerate(rows, 1):
+                yield Record(f"row {number}", cells)
+    except (pa.ArrowException, ValueError, OverflowError) as error:
+        yield Fault("", f"not a Parquet file that can be read: {error}")

@@ -1,0 +1,71 @@
+"""The one way in for a table, whatever its format."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from reportcard.errors import BadRow
+from reportcard.tables.cells import is_blank
+from reportcard.tables.columns import Column, Columns
+from reportcard.tables.delimited import read_delimited
+from reportcard.tables.json_files import read_json
+from reportcard.tables.parquet import read_parquet
+from reportcard.tables.records import Fault, Record
+from reportcard.tables.row import Habits, Row
+from reportcard.tables.workbooks import read_workbook
+
+_Reader = Callable[[Path, Columns], Iterator[Record | Fault]]
+
+_TEXT_READERS: dict[str, _Reader] = {
+    ".jsonl": read_json,
+    ".ndjson": read_json,
+    ".json": read_json,
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+}
+_READERS: dict[str, _Reader] = {
+    **_TEXT_READERS,
+    **{f"{suffix}.gz": reader for suffix, reader in _TEXT_READERS.items()},
+    ".xlsx": read_workbook,
+    ".xlsm": read_workbook,
+    ".ods": read_workbook,
+    ".parquet": read_parquet,
+}
+
+
+def is_table(path: Path) -> bool:
+    return path.name.lower().endswith(tuple(_READERS))
+
+
+def read_table(path: Path | str, columns: Iterable[Column]) -> Iterator[Row | BadRow]:
+    """The rows of a file, in order. It never raises: a fault of the whole file is a BadRow with no place."""
+    file, known = str(path), Columns(columns)
+
+    def reread() -> Iterator[dict[str, object]]:
+        return (
+            known.split(item.cells)[0] for item in _records(Path(path), known) if isinstance(item, Record)
+        )
+
+    habits = Habits(reread)
+    required = [column.name for column in known if column.required]
+    for item in _records(Path(path), known):
+        if isinstance(item, Fault):
+            yield BadRow(file, item.place, item.cause)
+        elif not all(map(is_blank, item.cells.values())):
+            values, others = known.split(item.cells)
+            if all(name in values for name in required):
+                yield Row(values, others, file, item.place, habits, item.usual_decimal_mark)
+            else:
+                yield BadRow(file, item.place, str(known.missing_from(item.cells)))
+
+
+def _records(path: Path, columns: Columns) -> Iterator[Record | Fault]:
+    reader = next((read for suffix, read in _READERS.items() if path.name.lower().endswith(suffix)), None)
+    try:
+        path.stat()
+        if reader is None:
+            yield Fault("", "the name must end in .jsonl, .json, .csv, .tsv, .xlsx or .parquet.")
+        else:
+            yield from reader(path, columns)
+    except (OSError, EOFError, zlib.error) as error:
+        yield Fault("", f"cannot be read: {getattr(error, 'strerror', None) or error}.")
