@@ -1,0 +1,60 @@
+"""Finds street addresses, and dates that a text calls a birth date."""
+
+import re
+from collections.abc import Iterator
+
+from reportcard.privacy.found import Found, lead_up, words
+
+_CAPITALISED = r"[A-ZÀ-ÞĀ-Ž][\w'’-]{0,30}+"
+_HOUSE = r"\d{1,5}[A-Za-z]?(?:[-/]\d{1,4})?\b"
+_STREET = (
+    "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Close|Court|Ct|Way|Place|Pl|Boulevard|Blvd|Terrace|Crescent"
+    "|Gardens|Grove|Square|Sq|Mews|Row|Walk|Hill|Parade|Parkway|Pkwy|Highway|Hwy|Circle|Trail|Rise|Quay|Wharf"
+    "|Alley|Loop|Green|View|Park|Plaza"
+)
+_UNIT = r"(?:(?:Flat|Apt|Apartment|Unit|Suite|Ste)\.? #?\w{1,5}\b)"
+_POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b"
+_FIRST_LINE = re.compile(
+    rf"\b(?:(?:{_UNIT},? )?{_HOUSE},? (?:(?:{_CAPITALISED}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}(?:{_STREET})\b"
+    rf"|\d{{1,4}} (?!(?:min|hour|mile|day|km|block)\w* )(?:[a-z]{{3,20}} ){{1,2}}(?:street|road|avenue|lane|crescent)\b"
+    rf"|{_HOUSE},? (?i:rue|avenue|boulevard|chemin|allée|impasse) (?:(?:de|du|des|la) |[ld]['’]){{0,2}}"
+    rf"{_CAPITALISED}(?: {_CAPITALISED}){{0,2}}"
+    rf"|(?:Calle|Avenida|Rua|Via|Viale|Piazza|Corso|Plaza|Paseo|ul\.) (?:(?:de|del|da|do|la|della) ){{0,2}}"
+    rf"(?:{_CAPITALISED},? ){{1,3}}{_HOUSE}"
+    rf"|(?=[A-ZÀ-Þ])[\w-]{{2,30}}(?:stra(?:ße|sse|at)|str\.|weg|gasse|platz|allee|laan|gracht|gatan?|vägen|ve[ij]|veien"
+    rf"|katu| Stra(?:ße|sse)| Caddesi| Sokak| Cad\.| Sok\.) (?:No:? ?)?{_HOUSE}"
+    rf"|P\.? ?O\.? Box \d{{1,6}}|{_POSTCODE})"
+)
+_REST = re.compile(
+    rf"(?:,? {_UNIT})?(?:(?:, |,?\n ?)(?:\d{{4,5}} )?(?!I\b){_CAPITALISED}(?: {_CAPITALISED})?(?![:\w]))?"
+    rf"(?:,? (?:[A-Z]{{2}},? )?(?:\d{{5}}(?:-\d{{4}})?\b|{_POSTCODE}))?"
+)
+_DATE = (
+    r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}|\d\d?(?:st|nd|rd|th|\.)? (?:of )?[^\W\d]{3,10},? \d{4}"
+    r"|[^\W\d]{3,10}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
+)
+_BIRTH = re.compile(
+    rf"\b(?:born|birth(?:day|date)?|dob|d\.o\.b)\b[^\d.\n]{{0,24}}?\b({_DATE})", re.IGNORECASE
+)
+_A_CODE = re.compile(r"(?:code|ref|reference|flight|model|order|booking)\W{1,3}(?:is )?$", re.IGNORECASE)
+
+
+def find_addresses(text: str) -> Iterator[Found]:
+    """The value is the first line alone, since the town and postcode are often left off."""
+    for match in _FIRST_LINE.finditer(text):
+        before = lead_up(text, match.start(), 16)
+        if "postcode" in before.lower() or not _A_CODE.search(before):
+            rest = _REST.match(text, match.end()) or match
+            yield Found("street address", match.start(), rest.end(), words(match[0]))
+
+
+def find_birth_dates(text: str) -> Iterator[Found]:
+    lowered = text.lower()
+    if any(sign in lowered for sign in ("born", "birth", "dob", "d.o.b")):
+        for match in _BIRTH.finditer(text):
+            yield Found("date of birth", *match.span(1), birth_year(match[1]))
+
+
+def birth_year(date: str) -> str:
+    """The one part of a date that reads the same in every spelling."""
+    return max(words(date).split(), key=lambda part: len(part) * part.isdigit(), default=date)

@@ -1,0 +1,39 @@
+"""Finds e-mail addresses, also when they are spelled out to get past a filter."""
+
+import re
+from collections.abc import Iterator
+
+from reportcard.privacy.found import Found
+
+_PLAIN = re.compile(
+    r"(?<![\w%+])(?<!\\)(?:\w[\w.%+'-]{0,63})(?:@|%40)(?:[^\W_][\w-]{0,62}\.){1,6}[^\W\d_]{2,24}\b"
+)
+_AFTER_ESCAPE = re.compile(r"\\[nrt]")
+_AT = r"(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?| at | @ )"
+_SPELLED_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot )"
+_DOT = rf"(?:{_SPELLED_DOT}|\.)"
+_PART = r"[\w+-]{1,40}+"
+_SPELLED = re.compile(
+    rf"\b({_PART}(?:{_DOT}{_PART}){{0,3}})({_AT}|@)((?:{_PART}{_DOT}){{1,3}}[a-z]{{2,10}})\b", re.IGNORECASE
+)
+_DISGUISE = re.compile(r"[\[({<] ?(?:at|dot|@|\.) ?[\])}>]| dot | @ | at \w+\.[a-z]", re.IGNORECASE)
+_ANY_DOT = re.compile(_DOT, re.IGNORECASE)
+_NOT_A_MAILBOX = re.compile(
+    r"us|me|it|them|online|available|found|is|are|or|and|out|in|up|website|site|portal"
+)
+_FILE_TYPE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$")
+
+
+def find_emails(text: str) -> Iterator[Found]:
+    if "@" in text or "%40" in text:
+        # In JSON text the "n" of an escaped line break is no part of the address after it.
+        for match in _PLAIN.finditer(_AFTER_ESCAPE.sub("  ", text)):
+            if not _FILE_TYPE.search(match[0]):
+                yield Found("e-mail address", *match.span(), match[0].lower().replace("%40", "@"))
+    if _DISGUISE.search(text):
+        for match in _SPELLED.finditer(text):
+            mailbox, at, domain = (_ANY_DOT.sub(".", part.lower()) for part in match.groups())
+            # "Sign in at shop.com" is no address: a bare "at" needs another sign.
+            spelled = domain != match[3].lower() and not _NOT_A_MAILBOX.fullmatch(mailbox)
+            if at != " at " or spelled or "." in mailbox:
+                yield Found("e-mail address", *match.span(), f"{mailbox}@{domain}")

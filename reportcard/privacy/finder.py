@@ -1,0 +1,47 @@
+"""All the personal data in one text."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from reportcard.privacy.addresses import find_addresses, find_birth_dates
+from reportcard.privacy.emails import find_emails
+from reportcard.privacy.fields import find_fields
+from reportcard.privacy.found import Found, without_overlaps, words
+from reportcard.privacy.names import find_names
+from reportcard.privacy.numbers import compact, find_numbers
+from reportcard.privacy.secrets import find_secrets
+
+_DIGIT = re.compile(r"\d")
+_LONGEST_CACHED = 8_000
+
+
+def find(text: str) -> tuple[Found, ...]:
+    """In reading order, without overlaps. Prompts and help articles recur, so short texts are cached."""
+    return _find_cached(text) if len(text) <= _LONGEST_CACHED else _find(text)
+
+
+def _find(text: str) -> tuple[Found, ...]:
+    found = [*find_secrets(text), *find_emails(text), *find_fields(text)]
+    if _DIGIT.search(text):
+        found += [*find_numbers(text), *find_birth_dates(text), *find_addresses(text)]
+    return tuple(without_overlaps([*found, *find_names(text)]))
+
+
+_find_cached = lru_cache(maxsize=2048)(_find)
+
+
+class Allowed:
+    """The business's public contacts, in any spelling. An entry such as "@shop.com" allows a whole domain."""
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        self._values: set[str] = set()
+        for entry in entries:
+            self._values |= {entry.lower(), words(entry), compact(entry), *(one.value for one in find(entry))}
+
+    def __contains__(self, found: Found) -> bool:
+        _, at, domain = found.value.rpartition("@")
+        return found.value in self._values or (bool(at) and at + domain in self._values)
+
+
+allowed = lru_cache(maxsize=16)(Allowed)

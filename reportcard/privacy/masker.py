@@ -1,0 +1,132 @@
+"""Hides everyone's personal data in a reply and in whatever is said about it."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from reportcard.config import Settings
+from reportcard.model import Reply
+from reportcard.privacy.fields import read_field
+from reportcard.privacy.finder import allowed, find
+from reportcard.privacy.found import Found, without_overlaps
+from reportcard.privacy.known import Known
+
+if TYPE_CHECKING:
+    from reportcard.privacy.stand_ins import StandIns
+
+_VISIBLE = re.compile(r"\S")
+_QUOTE = re.compile(r"“([^“”…]{4,400})…?”")
+_TEXT_FIELDS = {
+    *("question", "answer", "system", "history", "contexts", "tools", "tool_calls", "error"),
+    *("reference", "must_include", "must_not_include", "user_id"),
+}
+
+Rewrite = Callable[[str, Found | None], str]
+"""Takes a text and, when its key marks all of it as personal, what it is."""
+
+
+class Masker:
+    """What one part of the reply shows to be personal, such as a name in a tool result, is hidden everywhere."""
+
+    def __init__(self, reply: Reply, settings: Settings) -> None:
+        self._reply = reply
+        self._allowed = allowed(settings.pii.allow)
+        self._known = Known()
+        self._references: set[str] = set()
+        self._fields = reply.model_dump(include=_TEXT_FIELDS, exclude_defaults=True)
+        _rewritten(self._fields, self._learn)
+
+    def text(self, text: str) -> str:
+        """The same length as `text`, with "•" for each hidden character, so that offsets still fit."""
+        masked = self._mask(text)
+        return _QUOTE.sub(lambda quote: self._as_in_answer(quote, text), masked) if "“" in text else masked
+
+    def value(self, value: Any) -> Any:
+        """A JSON value with every text in it masked. A personal number becomes a masked text."""
+        return _rewritten(value, lambda text, field: _hidden(text) if self._hides(field) else self.text(text))
+
+    def reply(self) -> Reply:
+        masked = self.value(self._fields)
+        if self._reply.user_id:
+            masked["user_id"] = _hidden(self._reply.user_id)
+        # Evidence names its source by id.
+        for context, original in zip(masked.get("contexts") or (), self._reply.contexts or (), strict=True):
+            context["id"] = original.id
+        rebuilt = Reply.model_validate(masked)
+        return self._reply.model_copy(update={name: getattr(rebuilt, name) for name in masked})
+
+    def with_stand_ins(self, text: str) -> str:
+        """The text with invented values for personal data: the same one each time a datum recurs."""
+        return self._replace(text, self._stand_ins.of)
+
+    @cached_property
+    def _stand_ins(self) -> "StandIns":
+        from reportcard.privacy.stand_ins import StandIns
+
+        return StandIns()
+
+    def _learn(self, text: str, field: Found | None) -> str:
+        for found in (field,) if field else find(text):
+            if found.kind == "reference":
+                self._references.add(found.value)
+            elif found not in self._allowed:
+                self._known.learn(found, text)
+        return text
+
+    def _hides(self, found: Found | None) -> bool:
+        if found is None or found.kind == "reference" or found in self._allowed:
+            return False
+        return found.value not in self._references
+
+    def _mask(self, text: str) -> str:
+        return self._replace(text, lambda _, written: _hidden(written))
+
+    def _replace(self, text: str, replacement: Callable[[Found, str], str]) -> str:
+        pieces, place = [], 0
+        for found in without_overlaps(filter(self._hides, self._candidates(text))):
+            pieces += [text[place : found.start], replacement(found, text[found.start : found.end])]
+            place = found.end
+        return "".join([*pieces, text[place:]])
+
+    def _candidates(self, text: str) -> Iterator[Found]:
+        yield from find(text)
+        yield from self._known.find(text)
+
+    @cached_property
+    def _answer_lines(self) -> tuple[str, str]:
+        """The answer on one line, as a reason quotes it: plain and masked."""
+        answer = self._reply.answer or ""
+        plain, masked = (" ".join(re.sub("[“”]", '"', text).split()) for text in (answer, self._mask(answer)))
+        return plain, masked
+
+    def _as_in_answer(self, quote: re.Match[str], text: str) -> str:
+        """A quote may hold too little of a datum to recognise, such as half a card number."""
+        plain, masked = self._answer_lines
+        place = plain.find(text[quote.start(1) : quote.end(1)])
+        if place < 0:
+            return quote[0]
+        there = masked[place : place + len(quote[1])]
+        merged = "".join("•" if other == "•" else own for own, other in zip(quote[1], there, strict=True))
+        return f"“{merged}{quote[0][len(merged) + 1 :]}"
+
+
+def _hidden(text: str) -> str:
+    return _VISIBLE.sub("•", text)
+
+
+def _rewritten(value: Any, rewrite: Rewrite, key: str = "", record: str = "") -> Any:
+    if isinstance(value, dict):
+        record = " ".join([key, *map(str, value)])[:500]
+        return {
+            rewrite(name, None) if "@" in str(name) else name: _rewritten(item, rewrite, str(name), record)
+            for name, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_rewritten(item, rewrite, key, record) for item in value]
+    if isinstance(value, str):
+        return rewrite(value, read_field(key, value, record))
+    if type(value) is int and value > 99:
+        masked = rewrite(str(value), read_field(key, str(value), record))
+        return value if masked == str(value) else masked
+    return value

@@ -1,0 +1,100 @@
+"""Finds people's names without a model: capitalised words that the words around them, or a list, call a name."""
+
+import re
+from collections.abc import Iterator
+
+from reportcard.privacy.found import Found, lead_up, words
+from reportcard.privacy.lexicon import lexicon
+
+_UPPER = "A-ZÀ-ÖØ-ÞĆČĐİŁŚŞŠŻŽΑ-ΩА-Я"
+_NAME_WORD = rf"(?:[OD]['’])?[{_UPPER}][^\W\d_{_UPPER}]{{1,25}}+(?:-?[{_UPPER}][^\W\d_]{{1,25}}+)?(?![\w@])"
+_BETWEEN = r"(?:(?:[A-Z]\.?|van|von|de[rnl]?|d[aio]|la|bin|al|el) ){0,2}(?:[ae]l-)?"
+_CAPITALISED = re.compile(rf"(?=[{_UPPER}])(?<![\w-]){_NAME_WORD}(?: {_BETWEEN}{_NAME_WORD}){{0,5}}")
+_ONE_WORD = re.compile(_NAME_WORD)
+
+PERSON_ROLES = (
+    "customer|client|patient|passenger|guest|member|tenant|employee|student|user|caller|holder|policyholder"
+    "|cardholder|recipient|applicant|buyer|resident|subscriber|traveller|traveler|beneficiary|payee|borrower"
+)
+RELATIONS = (
+    "wife|husband|partner|spouse|son|daughter|kid|child|mother|mum|mom|father|dad|sister|brother|friend"
+    "|neighbou?r|colleague|co-?worker|boss|flatmate|roommate|boyfriend|girlfriend|ex|aunt|uncle|cousin"
+)
+_TITLES = "mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|sra?"
+_SURE_CUE = re.compile(
+    rf"\b(?:(?:{_TITLES})\.?|(?:my|his|her|their|your|first|last|full) name(?: is|['’]s|\?|:)|surname(?: is|:)"
+    r"|ich heiße|mein name ist|je m['’]appelle|me llamo) (?:[a-z]\. ){0,2}$"
+)
+_CUE = re.compile(
+    rf"\b(?:(?P<role>(?:{PERSON_ROLES}|{RELATIONS})(?: named| called|[,:])?|name(?: of| is|:)?|belongs to|signed by)"
+    r"|i['’]?m|i am|call me|(?P<weak>this is|it['’]s|that['’]s)"
+    r"|(?P<greeting>(?:hi|hello|hey|dear|thanks|thank you|morning|afternoon|regards|sincerely|cheers|sorry),?))"
+    r"\s{1,2}[(*]{0,2}$"
+)
+_CUE_WORD = re.compile(rf"{_TITLES}|{PERSON_ROLES}|hi|hello|hey|dear|thanks|sorry|morning")
+_CONTACT_AFTER = re.compile(r",? [(<]?[\w.+-]{1,64}@")
+_NOT_A_PERSON = frozenset(
+    """street road avenue lane drive square station airport terminal bridge park beach bay island city county
+    university college school hospital clinic hotel museum centre center hall bank group company inc ltd llc corp
+    airlines airways express insurance services service support team care plan plus pro premium basic standard
+    edition collection card pay app store shop market day act policy portal assistant bot monday tuesday wednesday
+    thursday friday saturday sunday january february september october november december""".split()  # noqa: SIM905
+)
+_OPENS_A_PLACE = frozenset(
+    ("san", "santa", "saint", "st", "los", "las", "new", "fort", "port", "lake", "mount")
+)
+
+
+def find_names(text: str) -> Iterator[Found]:
+    for run in _CAPITALISED.finditer(text):
+        parts = list(_ONE_WORD.finditer(text, *run.span())) if " " in run[0] else [run]
+        lowered = [part[0].lower() for part in parts]
+        for first, word in enumerate(lowered):
+            if word in _OPENS_A_PLACE:
+                break
+            if not _CUE_WORD.fullmatch(word) and (
+                length := _name_length(text, parts[first:], lowered[first:])
+            ):
+                start, end = parts[first].start(), parts[first + length - 1].end()
+                yield Found("name", start, end, words(text[start:end]))
+                break
+
+
+def could_be_name(text: str) -> bool:
+    """Whether a short text, such as a field's value, is made of words that people are called."""
+    parts = text.lower().split()
+    return bool(_CAPITALISED.fullmatch(text.title())) and all(map(_could_be_in_name, parts))
+
+
+def is_known_name(text: str) -> bool:
+    return could_be_name(text) and text.split()[0].lower() in lexicon().given_names
+
+
+def _name_length(text: str, parts: list[re.Match[str]], lowered: list[str]) -> int:
+    """How many of these capitalised words, from the first, are one person's name."""
+    given_names, surnames, ordinary = lexicon()
+    first = lowered[0]
+    length = next((n for n, word in enumerate(lowered) if not _could_be_in_name(word)), len(lowered))
+    if not length:
+        return 0
+    before = lead_up(text, parts[0].start(), 24).lower()
+    if _SURE_CUE.search(before):
+        return length
+    if not _NOT_A_PERSON.isdisjoint(lowered):
+        return 0
+    is_given = first in given_names
+    if length > 1 and is_given and (first not in ordinary or lowered[length - 1] in surnames):
+        return length
+    if length > 1 and _CONTACT_AFTER.match(text, parts[length - 1].end()):
+        return length if first not in ordinary else 0
+    if not (cue := _CUE.search(before)) or (first in ordinary and not is_given):
+        return 0
+    if cue["weak"]:
+        return length if length > 1 and lowered[length - 1] in surnames else 0
+    addressed = cue["greeting"] and text[parts[0].end() : parts[0].end() + 1] in ",.!\n"
+    return length if addressed or (is_given and first not in ordinary) or length > 1 else 0
+
+
+def _could_be_in_name(word: str) -> bool:
+    given_names, surnames, ordinary = lexicon()
+    return word not in _NOT_A_PERSON and (word not in ordinary or word in surnames or word in given_names)

@@ -1,0 +1,174 @@
+"""Tells cards, phones, accounts and identity numbers from each other, and from order numbers and dates."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+import phonenumbers
+from stdnum import iban, luhn
+from stdnum.br import cpf
+from stdnum.es import dni, nie
+from stdnum.it import codicefiscale
+from stdnum.us import ssn
+
+from reportcard.privacy.found import Found, Kind, lead_up
+
+_RUN = re.compile(
+    r"(?=[\d+(])(?<![\w$£€¥₹])(?<!\w[-/])(?<!\d[.:])(?:\(?\+ ?|\()?\d++"
+    r"(?:(?:\) ?-?| ?\(|[ .\-\u00a0\u202f\u2010-\u2013])\d++(?![:/]\d)){0,40}(?:x\d{1,5})?(?![\w%])"
+)
+_CODE = re.compile(r"\b(?=[A-Za-z-]{0,8}\d)[A-Za-z0-9][A-Za-z0-9-]{4,23}\b")
+_DIGITS = re.compile(r"\d+")
+_IBAN = re.compile(r"\b[A-Za-z]{2}\d\d(?: ?[A-Za-z0-9]{4}){2,7}(?: ?[A-Za-z0-9]{1,3})?\b")
+_IPV6 = re.compile(r"(?<![\w:])(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}(?![\w:])")
+_BRITISH_INSURANCE = re.compile(r"\b[A-CEGHJ-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]\b")
+_DATE_OR_MEASURE = re.compile(
+    r"(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d\b.*|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d\b.*"
+    r"|(?:19|20)\d\d[-–](?:19|20)\d\d|\d+\.\d+|\d{1,3}(?:[ .]000)+|\d\d?\.\d\d[-–]\d\d?\.\d\d"
+)
+_CARD_ISSUER = re.compile(r"4\d{12}(?:\d{3}){0,2}|(?:5|6|2[2-7]|35)\d{14,18}|3[47]\d{13}|3[0689]\d{12}")
+_CARD_GROUPS = re.compile(r"\d{12,19}|\d{4}(\D)\d{6}\1\d{4,5}|\d{4}(\D)\d{4}\2\d{4}\2\d{3,4}(?:\2\d{3})?")
+_PHONE_SHAPE = re.compile(
+    r"(?:(?:00)?1\D)?(?:\(\d{3}\) ?|[2-9]\d\d\D)\d{3}\D\d{4}(?:x\d+)?|\(\d{2,5}\) ?\d[\d .-]{5,11}"
+    r"|0[1-9]\d{0,3}(?:\D\d{2,8}){1,4}|07\d{9}|00[1-9]\d{0,2}(?:\D\d{1,8}){2,5}"
+)
+
+_NUMBER = r"(?:numbers?|no\b\.?|nr\b\.?|id\b|#)"
+_CUES: dict[Kind, str] = {
+    "account number": rf"(?:gift|loyalty|library|member\w*|reward\w*) card|sort code|iban|acct|a/c|mrn"
+    rf"|(?:account|routing|client|customer|member|membership|patient|policy|employee|student|user|record"
+    rf"|subscriber|flyer)(?: {_NUMBER}|(?=:? $))",
+    "identity number": r"ssn|social security|national (?:insurance|id\w*)|passport|driv\w+(?:'s|’s)? licen[cs]e"
+    rf"|tax(?:payer)? (?:file )?{_NUMBER}|(?:id|identity|nhs|ni|medicare) (?:card|number)|aadhaar|kimlik",
+    "reference": r"(?:order|tracking|ref|reference|invoice|booking|reservation|confirmation|ticket|case|claim"
+    r"|serial|isbn|sku|ean|imei|barcode|transaction|parcel|shipment|consignment|receipt|part|model|item|product"
+    rf"|version|build|firmware|code|meter|voucher|prescription|waybill)s?\b(?: {_NUMBER})?",
+    "card number": r"(?:card|visa|mastercard|amex|maestro|cc|karte|carte|tarjeta)s?\b",
+    "phone number": r"(?:(?:tele|cell)?phone[ds]?|tel|telef\w+|téléphone|mobile|cell|landline|fax|whatsapp|sms"
+    r"|call(?:ed|ing|s)?|ring|dial|text(?:ed)?|messages?|reach(?:ed)?|contact(?:ed)?|answering"
+    r"|(?:his|her|their|my) number)\b",
+}
+_CUE = re.compile(r"\b(?:" + "|".join(f"({words})" for words in _CUES.values()) + ")")
+_PHONE_LABEL_AFTER = re.compile(r"[ (-]{1,2}(?:office|home|work|mobile|cell|fax)\b", re.IGNORECASE)
+# In "the mobile on your order is…" the number is the mobile's.
+_ASIDE = re.compile(
+    r" (?:on|for|of|with) (?:your|the|this|that|his|her|their|my) \w+(?: \S*\d\S*)?(?= (?:is|was)\b)"
+)
+_CLAUSE_END = re.compile(r"(?<!\bno)(?<!\bnr)(?<!\btel)(?<!\bref)[.!;] |\d{4}")
+
+
+def find_numbers(text: str) -> Iterator[Found]:
+    for match in _IBAN.finditer(text):
+        yield from _iban_in(match)
+    for match in _BRITISH_INSURANCE.finditer(text):
+        if _cue(text, match.start()) != "reference":
+            yield Found("identity number", *match.span(), compact(match[0]))
+    if text.count(":") > 2:
+        yield from (Found("IP address", *m.span(), m[0]) for m in _IPV6.finditer(text) if _is_public_ip(m[0]))
+    for match in _RUN.finditer(text):
+        if len(match[0]) >= 5:
+            yield from _in_run(text, match)
+    for match in _CODE.finditer(text):
+        if not match[0].replace("-", "").isdigit() and (kind := _kind_of_code(text, match)):
+            yield Found(kind, *match.span(), compact(match[0]))
+
+
+def compact(number: str) -> str:
+    """A number without its spacing, and a phone number without its country or trunk prefix."""
+    if number.lstrip("(").startswith(("+", "00")) and (parsed := _international(number)):
+        return str(parsed.national_number)
+    plain = "".join(filter(str.isalnum, number)).lower()
+    return plain[1:] if len(plain) == 11 and plain[0] == "1" else plain.lstrip("0") or plain
+
+
+def _in_run(text: str, match: re.Match[str]) -> Iterator[Found]:
+    run, start = match[0], match.start()
+    if run[0] == "(" and ")" not in run:
+        run, start = run[1:], start + 1
+    cue = _cue(text, start) or ("phone number" if _PHONE_LABEL_AFTER.match(text, match.end()) else None)
+    if kind := _kind_of_run(run, cue):
+        yield Found(kind, start, match.end(), compact(run))
+    elif len(run) > 16:
+        # Numbers that follow each other, such as a card and its expiry date, read as one run.
+        for shape in (_CARD_GROUPS, _PHONE_SHAPE):
+            for part in shape.finditer(run):
+                whole = not (run[part.start() - 1 : part.start()] + run[part.end() : part.end() + 1]).strip()
+                if whole and (kind := _kind_of_run(part[0], None)):
+                    yield Found(kind, start + part.start(), start + part.end(), compact(part[0]))
+
+
+def _kind_of_run(run: str, cue: Kind | None) -> Kind | None:
+    digits = "".join(_DIGITS.findall(run.partition("x")[0]))
+    if "+" in run:
+        return "phone number" if _international(run) or (cue == "phone number" and len(digits) > 7) else None
+    if _DATE_OR_MEASURE.fullmatch(run):
+        return None
+    if cue in ("reference", "account number", "identity number"):
+        is_card = cue != "reference" and len(digits) == 16 and run[0] in "45" and luhn.is_valid(digits)
+        return "card number" if is_card else cue
+    if _CARD_GROUPS.fullmatch(run) and _is_card(digits, called_one=cue == "card number"):
+        return "card number"
+    if run.count(".") == 3 and _is_public_ip(run):
+        return "IP address"
+    if (run[3:7:3] == "--" and ssn.is_valid(run)) or (run[3:12:4] == "..-" and cpf.is_valid(run)):
+        return "identity number"
+    if cue == "phone number" and 7 <= len(digits) <= 15:
+        return "phone number"
+    return "phone number" if 9 <= len(digits) <= 14 and _PHONE_SHAPE.fullmatch(run) else None
+
+
+def _is_card(digits: str, called_one: bool) -> bool:
+    """Any two of: it is called a card, it has an issuer's prefix and length, its checksum holds."""
+    return called_one + bool(_CARD_ISSUER.fullmatch(digits)) + luhn.is_valid(digits) >= 2
+
+
+def _kind_of_code(text: str, match: re.Match[str]) -> Kind | None:
+    code = match[0]
+    if sum(map(str.isdigit, code)) < 4:
+        return None
+    cue = _cue(text, match.start())
+    if cue in ("account number", "identity number"):
+        return cue
+    if (
+        cue != "reference"
+        and len(code) in (9, 16)
+        and any(c.is_valid(code) for c in (dni, nie, codicefiscale))
+    ):
+        return "identity number"
+    return None
+
+
+def _cue(text: str, place: int) -> Kind | None:
+    """What the nearest words before a number call it."""
+    clause = _CLAUSE_END.split(_ASIDE.sub("", lead_up(text, place, 80).lower().replace("_", " ")))[-1]
+    for match in reversed(list(_CUE.finditer(clause))):
+        kind = list(_CUES)[(match.lastindex or 1) - 1]
+        reach = 6 if kind in ("phone number", "card number") else 2
+        if len(clause[match.end() :].split()) <= reach:
+            return kind
+    return None
+
+
+def _iban_in(match: re.Match[str]) -> Iterator[Found]:
+    """A short word after an IBAN reads as its last group, so the groups are dropped one by one."""
+    written = match[0]
+    while len(written) >= 15:
+        if iban.is_valid(written, check_country=False):
+            yield Found("account number", match.start(), match.start() + len(written), compact(written))
+            return
+        written = written.rpartition(" ")[0]
+
+
+def _international(number: str) -> phonenumbers.PhoneNumber | None:
+    try:
+        parsed = phonenumbers.parse("+" + number.lstrip("(+0"))
+    except phonenumbers.NumberParseException:
+        return None
+    return parsed if phonenumbers.is_possible_number(parsed) else None
+
+
+def _is_public_ip(text: str) -> bool:
+    try:
+        return ipaddress.ip_address(text).is_global
+    except ValueError:
+        return False

@@ -1,0 +1,76 @@
+"""Finds keys, tokens and passwords: by their issuer's format, or by what the text calls them."""
+
+import re
+from collections.abc import Iterator
+
+from reportcard.privacy.found import Found
+
+_FORMAT = re.compile(
+    r"\b(?:(?:sk|rk)[-_](?=[\w-]{0,40}\d)[\w-]{16,}+|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}+"
+    r"|(?:gh[pousr]|github_pat|hf|npm|whsec|shpat)_(?=\w{0,40}[A-Z\d])\w{20,}+|(?:xox[abprs]|glpat)-[\w-]{16,}+"
+    r"|eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w-]{8,}+)"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
+)
+_FORMAT_SIGNS = ("k-", "k_", "IA", "AIza", "gh", "hf_", "npm_", "sec_", "pat", "xox", "eyJ", "-----")
+_IN_URL = re.compile(r"://[^\s/:@]{1,64}:([^\s/@]{3,128})@")
+_NAMED = re.compile(
+    r"(?<![a-z])(?:(?P<code>pin(?: code| number)?|cv[vc]2?|otp|passcode|(?:security|verification|one-time) code)"
+    r"|(?P<password>pass(?:word|phrase|wd)|passwort|contraseña|mot de passe)|key|token|secret|bearer|credential)"
+    r"(?: (?:for|on|of|to)(?: [\w'’@.-]{1,30}){1,4}?(?= is| was|:))?"
+    r"(?P<link>\\?[\"'*]{0,2} ?[:=]|(?: has been| was| is)? (?:re)?set to:?| (?:is|was|ist|es|est)(?: now)?:?)?"
+    r"(?P<gap>[\s*]{0,4}(?P<quote>\\?[\"'`“‘])?)(?P<value>[^\s\"'`”’\\,;&<>()]{3,200}+)",
+    re.IGNORECASE,
+)
+_NAME_SIGNS = (
+    "pin",
+    "cv",
+    "otp",
+    "pass",
+    "code",
+    "contraseña",
+    "key",
+    "token",
+    "secret",
+    "bearer",
+    "credential",
+)
+_PLACEHOLDER = re.compile(
+    r"your|example|here|xxx|\*\*\*|•|\.\.\.|…|^[\[{$]|://|environ|getenv", re.IGNORECASE
+)
+_DESCRIPTION = re.compile(r"\d+[-–+](?:\d+|[a-z]+)?|[A-Za-z][a-z]*(?:[-/][a-z]+)*")
+
+
+def find_secrets(text: str) -> Iterator[Found]:
+    if any(sign in text for sign in _FORMAT_SIGNS):
+        for match in _FORMAT.finditer(text):
+            if not _PLACEHOLDER.search(match[0][:30].replace("EXAMPLE", "")):
+                yield Found("secret", *match.span(), match[0])
+    for match in _IN_URL.finditer(text):
+        if not is_placeholder(match[1]) and not match[1].lower().startswith("pass"):
+            yield Found("secret", *match.span(1), match[1])
+    lowered = text.lower()
+    if any(sign in lowered for sign in _NAME_SIGNS):
+        place = 0
+        while named := _NAMED.search(text, place):
+            value = named["value"].rstrip(".*?:")
+            if _is_secret(value, named):
+                yield Found("secret", named.start("value"), named.start("value") + len(value), value)
+                place = named.end()
+            else:
+                place = named.start("value")
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.search(value))
+
+
+def _is_secret(value: str, named: re.Match[str]) -> bool:
+    if not (named["link"] or named["gap"]) or is_placeholder(value):
+        return False
+    if named["code"]:
+        return value.isdigit() and 3 <= len(value) <= 8
+    has_digit = any(map(str.isdigit, value))
+    if named["password"]:
+        announced = named["link"] and (named["quote"] or not _DESCRIPTION.fullmatch(value.rstrip("!")))
+        return len(value) >= 5 and bool(announced or (has_digit and not _DESCRIPTION.fullmatch(value)))
+    return len(value) >= 12 and has_digit and any(map(str.isalpha, value))
