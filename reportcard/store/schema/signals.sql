@@ -1,0 +1,4 @@
+CREATE TABLE signals (
+    key VARCHAR NOT NULL,
+    name VARCHAR NOT NULL
+);
