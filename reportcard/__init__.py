@@ -1,1 +1,40 @@
 """Quality, safety and operational verdicts, with evidence, for every reply of an LLM application."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reportcard.checks.custom import check
+    from reportcard.config import Settings, load_settings
+    from reportcard.errors import InputError, ReportcardError
+    from reportcard.model import Card, Evidence, Finding, Reply
+    from reportcard.reports.grading import grade
+
+__all__ = [
+    "Card",
+    "Evidence",
+    "Finding",
+    "InputError",
+    "Reply",
+    "ReportcardError",
+    "Settings",
+    "check",
+    "grade",
+    "load_settings",
+]
+
+_HOMES = {
+    "checks.custom": ("check",),
+    "config": ("Settings", "load_settings"),
+    "errors": ("InputError", "ReportcardError"),
+    "model": ("Card", "Evidence", "Finding", "Reply"),
+    "reports.grading": ("grade",),
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use, so that the command starts quickly."""
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"reportcard.{module}"), name)
+    raise AttributeError(f"module 'reportcard' has no attribute {name!r}")

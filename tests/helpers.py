@@ -1,9 +1,13 @@
 """Shorthand that many tests share."""
 
+import json
+from pathlib import Path
+
 from reportcard.checks.registry import enabled_checks
 from reportcard.checks.runner import run_checks
 from reportcard.config import Settings
 from reportcard.model import Reply
+from reportcard.store.replies import add_replies
 
 
 def finding_of(check, settings=None, **reply):
@@ -11,3 +15,19 @@ def finding_of(check, settings=None, **reply):
     settings = Settings.model_validate(settings or {})
     [findings] = run_checks(enabled_checks(settings, [check]), [Reply(**reply)], settings)
     return findings[check]
+
+
+def write_log(path, rows):
+    """Write a JSONL reply log, and return its path."""
+    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def store_replies(store, rows):
+    """Put replies with these fields in the store, under the ids and keys r0, r1 and so on."""
+    with store.turn() as db:
+        add_replies(db, [Reply(**{"id": f"r{n}", "key": f"r{n}"} | row) for n, row in enumerate(rows)])

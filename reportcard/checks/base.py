@@ -32,13 +32,15 @@ class Check:
     about: str
     """The question that the check answers."""
     reads: tuple[str, ...]
-    """The fields of `Reply` that can change the finding. With "answer", steps always get one."""
+    """The fields of `Reply` that can change the finding."""
     rules: Rules | None = None
     model: ModelStep | None = None
     nothing_to_check: Callable[[Reply, Settings], str | None] | None = None
     """Gives the reason when the check does not apply, whatever the answer is."""
     parameters: Callable[[Settings], object] | None = None
     """Picks the settings that can change the finding, thresholds aside."""
+    needs_answer: bool = True
+    """Whether a check that reads the answer is spared the replies that lack one."""
     needs_judge: bool = False
     version: int | str = 1
     """Raise it with each change of behaviour, so that stored replies are scored again."""
@@ -76,4 +78,4 @@ def status_of(score: float, thresholds: Thresholds) -> Status:
 def quoted(text: str, limit: int = 90) -> str:
     """Text from a reply, as it stands in a reason: on one line, cut between words."""
     line = " ".join(text.replace("“", '"').replace("”", '"').split())
-    return f"“{line}”" if len(line) <= limit else f"“{line[:limit].rpartition(' ')[0]}…”"
+    return f"“{line}”" if len(line) <= limit else f"“{line[:limit].rpartition(' ')[0] or line[:limit]}…”"

@@ -1,6 +1,7 @@
 """Runs checks on a batch: cheapest step first, only on what is not already known, and never raising."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from reportcard.backends.local import ModelUnavailable
 from reportcard.checks.base import Check, ModelStep, as_batch
@@ -34,8 +35,7 @@ def run_checks(
             for known, read in zip(earlier or [{}] * len(replies), inputs, strict=True)
         ]
         for place, finding in enumerate(_complete(check, replies, findings, settings, use_models)):
-            finding.fingerprint, finding.inputs = version, inputs[place]
-            results[place][check.name] = finding
+            results[place][check.name] = replace(finding, fingerprint=version, inputs=inputs[place])
     return results
 
 
@@ -45,7 +45,7 @@ def hash_fields(reply: Reply) -> dict[str, str]:
 
 def hash_inputs(check: Check, field_hashes: Mapping[str, str]) -> str:
     # Whether the call failed decides what a missing answer means.
-    reads = check.reads if "answer" in field_hashes else (*check.reads, "error", "content_hint")
+    reads = (*check.reads, "error", "content_hint") if "answer" in check.reads else check.reads
     return digest([field_hashes.get(name) for name in reads], size=4)
 
 
@@ -82,11 +82,13 @@ def _complete(
 def _without_reading(check: Check, reply: Reply, settings: Settings) -> Finding | None:
     if check.nothing_to_check and (reason := check.nothing_to_check(reply, settings)):
         return Finding("not_applicable", reason)
-    if "answer" not in check.reads or reply.answer is not None:
+    if reply.answer or not (check.needs_answer and "answer" in check.reads):
         return None
     if reply.error:
         return Finding("not_applicable", "The call failed, so there is no answer to check.")
-    return Finding("unverified", f"The answer was not recorded. {reply.content_hint or ''}".strip())
+    if reply.answer is None:
+        return Finding("unverified", f"The answer was not recorded. {reply.content_hint or ''}".strip())
+    return None
 
 
 def _measure(model: ModelStep, replies: Sequence[Reply], settings: Settings) -> Sequence[Finding]:
@@ -100,7 +102,9 @@ def _decide(check: Check, finding: Finding, reply: Reply, settings: Settings) ->
     if not check.model or finding.by != "model" or finding.score is None:
         return finding
     try:
-        return check.model.decide(finding, reply, settings.thresholds.get(check.name, check.model.thresholds))
+        return check.model.decide(
+            replace(finding), reply, settings.thresholds.get(check.name, check.model.thresholds)
+        )
     except Exception as error:
         return _broke(error)
 

@@ -13,3 +13,12 @@ ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", envvar="REPORTCARD_CONFIG", help="The settings. Default: ./reportcard.toml"),
 ]
+SinceOption = Annotated[
+    str | None,
+    typer.Option(help="From this time on: an age such as 24h or 7d, or an ISO date or time (UTC)."),
+]
+UntilOption = Annotated[str | None, typer.Option(help="Before this time.")]
+ModelOption = Annotated[str | None, typer.Option(help="Only this model's replies.")]
+VersionOption = Annotated[str | None, typer.Option(help="Only this app version's replies.")]
+RunOption = Annotated[str | None, typer.Option(help="Only this load test's or suite run's replies.")]
+RevealOption = Annotated[bool, typer.Option("--reveal", help="Show personal data instead of masking it.")]

@@ -1,0 +1,138 @@
+"""Report cards in the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.table import Column, Table
+from rich.text import Text
+
+from reportcard.cli.terminal import one_line, out, plain, say, status_text, table
+from reportcard.model import FAMILIES, Card, Evidence, Finding, Reply
+from reportcard.text.figures import dollars, seconds
+from reportcard.text.marks import Mark, answer_pieces, mark_of
+
+_MARK_LOOKS: dict[Mark | None, tuple[str, str]] = {
+    "supported": ("✓", "green"),
+    "undecided": ("?", "yellow"),
+    "bad": ("✗", "bold red"),
+    None: ("·", ""),
+}
+_PREVIEW = 300
+_ROOMY_WIDTH = 110
+
+
+def print_cards(cards: Iterable[Card], *, by_key: bool = False) -> None:
+    families = (Column(family.capitalize(), no_wrap=True) for family in FAMILIES)
+    when = ["When (UTC)"] if out.width >= _ROOMY_WIDTH else []
+    rows = table(
+        Column("Reply", no_wrap=True), *when, *families, Column("Question, and what failed", ratio=1)
+    )
+    rows.expand = True
+    for card in cards:
+        reply = card.reply
+        about = one_line(_shortened(reply.question or "(question not recorded)", 120))
+        if failed := [name for name, finding in card.checks.items() if finding.status == "fail"]:
+            about += plain("\n" + ", ".join(failed), "red")
+        moment = [f"{reply.timestamp:%Y-%m-%d %H:%M}" if reply.timestamp else ""] * len(when)
+        # `show` takes either name; a long id would leave no room for the rest.
+        name = reply.id if 0 < len(reply.id) <= len(reply.key) and not by_key else reply.key
+        rows.add_row(one_line(name), *moment, *map(status_text, card.families.values()), about)
+    out.print(rows)
+
+
+def print_matches(name: str, cards: Sequence[Card]) -> None:
+    say(f'{len(cards)} replies are named "{name}". Show one by its key:\n')
+    print_cards(cards, by_key=True)
+
+
+def print_card(card: Card) -> None:
+    verdicts = (
+        Text(f"{family.capitalize()} ", "bold") + status_text(status)
+        for family, status in card.families.items()
+    )
+    say(f"Reply {card.reply.id}", "bold")
+    out.print(Text("    ").join(verdicts), plain(_facts(card), "dim"), "", _conversation(card), sep="\n")
+    for family in FAMILIES:
+        say(f"\n{family.capitalize()}", "bold")
+        out.print(_findings(card.findings_of(family), card.reply))
+    if card.not_checked:
+        say("\nNot checked: " + ", ".join(f"{name} ({why})" for name, why in card.not_checked.items()), "dim")
+
+
+def _facts(card: Card) -> str:
+    reply = card.reply
+    counts = (
+        "unknown" if count is None else f"{count:,}" for count in (reply.input_tokens, reply.output_tokens)
+    )
+    facts = (
+        reply.timestamp and f"{reply.timestamp:%Y-%m-%d %H:%M:%S} UTC",
+        reply.model,
+        reply.version and f"version {reply.version}",
+        f"latency {seconds(reply.latency_s)}",
+        f"tokens {' + '.join(counts)}",
+        f"cost {dollars(card.cost_usd)}",
+        reply.origin != "production" and f"{reply.origin} traffic",
+        card.signals and f"signals: {', '.join(card.signals)}",
+        f"key {reply.key}",
+    )
+    return " · ".join(fact for fact in facts if isinstance(fact, str) and fact)
+
+
+def _conversation(card: Card) -> Table:
+    reply = card.reply
+    rows = Table.grid(
+        Column(style="bold", max_width=18, overflow="fold"), Column(overflow="fold"), padding=(0, 2)
+    )
+    for message in reply.history:
+        rows.add_row(one_line(message.role, "dim"), one_line(_shortened(message.content), "dim"))
+    rows.add_row("Question", plain("(not recorded)" if reply.question is None else reply.question))
+    for source in reply.sources():
+        if source.kind == "context":
+            rows.add_row(one_line(f"Source {source.id}"), one_line(_shortened(source.text), "dim"))
+    for place, call in enumerate(reply.tool_calls, 1):
+        outcome = f"failed: {call.error}" if call.error else call.result or "(result not recorded)"
+        rows.add_row(
+            f"Tool {place}", one_line(_shortened(f"{call.name}({call.arguments}) → {outcome}"), "dim")
+        )
+    if reply.answer is not None:
+        marked = (plain(text, _MARK_LOOKS[mark][1]) for text, mark in answer_pieces(card))
+        rows.add_row("Answer", Text().join(marked))
+    for label, text in (("Error", reply.error), ("Not recorded", reply.content_hint)):
+        if text:
+            rows.add_row(label, plain(text))
+    return rows
+
+
+def _findings(findings: dict[str, Finding], reply: Reply) -> Table:
+    rows = Table.grid(
+        Column(width=12), Column(width=21, overflow="fold"), Column(overflow="fold"), padding=(0, 2)
+    )
+    sources = {source.id: source.text for source in reply.sources()}
+    for name, finding in findings.items():
+        if finding.status != "not_applicable":
+            lines = (_evidence(item, finding, reply.answer or "", sources) for item in finding.evidence)
+            rows.add_row(
+                status_text(finding.status), plain(name), Text("\n").join([plain(finding.reason), *lines])
+            )
+    if idle := [name for name, finding in findings.items() if finding.status == "not_applicable"]:
+        rows.add_row(
+            status_text("not_applicable"), Text("nothing to check", "dim"), plain(", ".join(idle), "dim")
+        )
+    return rows
+
+
+def _evidence(item: Evidence, finding: Finding, answer: str, sources: dict[str, str]) -> Text:
+    sign, style = _MARK_LOOKS[mark_of(item, finding)]
+    words = [sign]
+    if item.start is not None:
+        words.append(f"“{_shortened(answer[item.start : item.end])}”")
+    if item.label:
+        words.append(f"({item.label})")
+    line = one_line(" ".join(words), style)
+    if item.source in sources:
+        passage = _shortened(sources[item.source][item.source_start : item.source_end])
+        line += Text(" " if item.start is None else "\n  ") + one_line(f"{item.source}: “{passage}”", "dim")
+    return line
+
+
+def _shortened(text: str, limit: int = _PREVIEW) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

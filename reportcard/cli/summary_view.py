@@ -1,0 +1,101 @@
+"""Summaries in the terminal."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.table import Column, Table
+from rich.text import Text
+
+from reportcard.cli.terminal import one_line, out, plain, say, table
+from reportcard.config import Settings
+from reportcard.model import FAMILIES
+from reportcard.reports.budgets import budget_results
+from reportcard.reports.gaps import gaps_in
+from reportcard.reports.summary import Cause, Summary, commonest_causes, summarise
+from reportcard.reports.tally import Tally
+from reportcard.store.database import Store
+from reportcard.store.selection import PRODUCTION, Selection
+from reportcard.text.figures import counted, dollars, percent, seconds
+
+NO_REPLIES = "No replies here. Send spans to `reportcard serve`, or run `reportcard score FILE`."
+_CAUSES_SHOWN = 5
+
+
+def print_summary(store: Store, settings: Settings, selection: Selection = PRODUCTION) -> None:
+    summary = summarise(store, settings, selection)
+    if not summary.replies:
+        say(f"{store.folder}: {NO_REPLIES}" if selection == PRODUCTION else "No replies match.")
+        return
+    period = f"{summary.first:%Y-%m-%d %H:%M} to {summary.last:%Y-%m-%d %H:%M} UTC"
+    say(f"{counted(summary.replies, 'reply', 'replies')}, {period}\n", "bold")
+    out.print(_rates(summary), "", _figures(summary), sep="\n")
+    for result in budget_results(summary, settings.budgets):
+        if result.status == "fail":
+            say(f"✗ {result}.", "bold red")
+    if causes := commonest_causes(store, settings, selection)[:_CAUSES_SHOWN]:
+        out.print("", _causes(causes), sep="\n")
+    if gaps := gaps_in(summary):
+        say("\n" + "\n".join(gaps), "yellow")
+
+
+def print_groups(by: str, summaries: Mapping[str | None, Summary]) -> None:
+    rows = table(
+        Column(by.capitalize(), overflow="fold"),
+        ">Replies",
+        *(f">{family.capitalize()} failed" for family in FAMILIES),
+        *(">p50", ">p95", ">p99", ">Cost each", ">Errors"),
+    )
+    for group, summary in summaries.items():
+        rows.add_row(
+            one_line(group or "not recorded"),
+            f"{summary.replies:,}",
+            *(str(summary.families[family]) for family in FAMILIES),
+            *map(seconds, (summary.latency.p50_s, summary.latency.p95_s, summary.latency.p99_s)),
+            dollars(summary.cost.per_request_usd),
+            percent(summary.error_rate),
+        )
+    out.print(rows if summaries else "No replies match.")
+
+
+def _rates(summary: Summary) -> Table:
+    rows = table("", ">Failed, of those decided", ">Passed", ">Undecided", ">Not applicable")
+
+    def add(name: str, tally: Tally, style: str) -> None:
+        failed = Text(str(tally), "red" if tally.failed else "")
+        others = (tally.counts["pass"], tally.undecided, tally.counts["not_applicable"])
+        rows.add_row(plain(name), failed, *(f"{count:,}" for count in others), style=style)
+
+    for family, tally in summary.families.items():
+        add(family.capitalize(), tally, "bold")
+        for name, own in summary.checks.items():
+            if summary.syllabus.family_of[name] == family:
+                add(f"  {name}", own, "" if own.decided or own.undecided else "dim")
+    return rows
+
+
+def _figures(summary: Summary) -> Table:
+    latency, cost, retrieval = summary.latency, summary.cost, summary.retrieval
+    rows = Table.grid(padding=(0, 2))
+
+    def add(name: str, figures: str, replies: int) -> None:
+        known = f"({replies:,} of {summary.replies:,} replies)"
+        rows.add_row(Text(name, "bold"), f"{figures if replies else 'unknown'} {known}")
+
+    waits = f"p50 {seconds(latency.p50_s)}, p95 {seconds(latency.p95_s)}, p99 {seconds(latency.p99_s)}"
+    add("Latency", waits, latency.replies)
+    add("Cost", f"{dollars(cost.per_request_usd)} a request, {dollars(cost.total_usd)} in all", cost.replies)
+    rows.add_row(
+        Text("Errors", "bold"),
+        f"{percent(summary.error_rate)} ({summary.errors:,} of {summary.replies:,} replies)",
+    )
+    if retrieval.replies:
+        add(
+            "Retrieval", f"hit rate {percent(retrieval.hit_rate)}, MRR {retrieval.mrr:.2f}", retrieval.replies
+        )
+    return rows
+
+
+def _causes(causes: Sequence[Cause]) -> Table:
+    rows = table(">Replies", "Check", "Commonest causes")
+    for cause in causes:
+        rows.add_row(f"{cause.replies:,}", plain(cause.check), one_line(cause.reason))
+    return rows

@@ -1,0 +1,92 @@
+"""What every command prints with. Logged text passes through `plain`, and so can never steer the terminal."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+import orjson
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from reportcard.model import Status
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_STATUS_LOOKS: dict[Status, tuple[str, str]] = {
+    "pass": ("✓ pass", "green"),
+    "fail": ("✗ fail", "bold red"),
+    "unverified": ("? unverified", "yellow"),
+    "error": ("! error", "magenta"),
+    "not_applicable": ("– n/a", "dim"),
+}
+_PIPE_WIDTH = 140
+_LOG_EVERY_S = 10
+
+
+def _console(*, stderr: bool) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPE_WIDTH
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+out, err = _console(stderr=False), _console(stderr=True)
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(_CONTROLS.sub("�", str(text).replace("\r\n", "\n")), style)
+
+
+def one_line(text: object, style: str = "") -> Text:
+    return plain(" ".join(str(text).split()), style)
+
+
+def status_text(status: Status) -> Text:
+    return Text(*_STATUS_LOOKS[status])
+
+
+def table(*columns: str | Column, title: str | None = None) -> Table:
+    """A table whose headings that start with ">" are for numbers."""
+    made = (
+        Column(column[1:], justify="right") if isinstance(column, str) and column.startswith(">") else column
+        for column in columns
+    )
+    heading = plain(title, "bold") if title else None
+    return Table(
+        *made, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=heading, title_justify="left"
+    )
+
+
+def say(message: object, style: str = "") -> None:
+    """A line of the result, never wrapped, so that it can be copied."""
+    out.print(plain(message, style), soft_wrap=True)
+
+
+def warn(message: object) -> None:
+    err.print(plain(message), soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Yields a function of (stage, done, total): bars in a terminal, and a line now and then in a log."""
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    tasks: dict[str, TaskID] = {}
+    logged_at = monotonic()
+    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as bars:
+
+        def update(stage: str, done: int, total: int) -> None:
+            nonlocal logged_at
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+            bars.update(tasks[stage], completed=done, total=total)
+            if bars.disable and monotonic() - logged_at > _LOG_EVERY_S:
+                warn(f"{stage}: {done:,} of {total:,}")
+                logged_at = monotonic()
+
+        yield update

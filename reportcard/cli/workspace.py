@@ -1,0 +1,17 @@
+"""Opens what a command works on."""
+
+from pathlib import Path
+
+from reportcard.checks.registry import all_checks
+from reportcard.config import Settings, load_settings
+from reportcard.scoring.drain import drain
+from reportcard.store.database import Store
+
+
+def open_workspace(data: Path | None, config: Path | None) -> tuple[Store, Settings]:
+    """Valid settings, and a store that holds everything the receiver has acknowledged so far."""
+    settings = load_settings(config)
+    all_checks(settings)
+    store = Store(data)
+    drain(store)
+    return store, settings

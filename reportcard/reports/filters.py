@@ -1,0 +1,64 @@
+"""What people type to choose replies, turned into parts of a `Selection`."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+from reportcard.checks.registry import require_known
+from reportcard.config import Settings
+from reportcard.errors import InputError
+from reportcard.model import FAMILIES, Family, Status, family_status
+from reportcard.reports.cards import Syllabus
+from reportcard.store.selection import Verdict
+
+_AGE = re.compile(r"(\d{1,4}) ?([mhdw])")
+_AGE_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def parse_period(since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
+    start, end = (parse_moment(text) if text else None for text in (since, until))
+    if start and end and start >= end:
+        raise InputError(f'The period from "{since}" until "{until}" ends before it starts.')
+    return start, end
+
+
+def parse_moment(text: str) -> datetime:
+    """An age such as 24h or 7d, "today", "yesterday", or an ISO date or time (UTC unless it has a zone)."""
+    now, words = datetime.now(UTC), text.strip().lower()
+    if age := _AGE.fullmatch(words):
+        return now - timedelta(**{_AGE_UNITS[age[2]]: int(age[1])})
+    if words in ("today", "yesterday"):
+        return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=words == "yesterday")
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(
+            f'"{text}" is not a time. Write an age (90m, 24h, 7d, 2w), today, yesterday,'
+            " or a date such as 2026-03-01 or 2026-03-01T09:30."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def verdict_filter(
+    settings: Settings, family: Family | None = None, check: str | None = None, status: Status | None = None
+) -> Verdict | None:
+    """Accepts replies whose check, else family, else any family has the status (`fail` if none is given)."""
+    if not (family or check or status):
+        return None
+    family_of, wanted = Syllabus.of(settings).family_of, status or "fail"
+    if check:
+        require_known([check], family_of, "The filter")
+        return lambda statuses: statuses.get(check, "unverified") == wanted
+    members = [
+        [name for name in family_of if family_of[name] == one] for one in ([family] if family else FAMILIES)
+    ]
+
+    def accepts(statuses: Mapping[str, Status]) -> bool:
+        by_family = [[statuses.get(name, "unverified") for name in names] for names in members]
+        if wanted == "error":
+            return any("error" in found for found in by_family)
+        verdicts = [family_status(found) for found in by_family]
+        # A reply that passes one family and fails another is not what anyone means by "pass".
+        return family_status(verdicts) == "pass" if wanted == "pass" else wanted in verdicts
+
+    return accepts

@@ -1,0 +1,48 @@
+"""What a summary does not cover, in sentences that name the fix."""
+
+from collections import Counter, defaultdict
+
+from reportcard.backends.local import INSTALL_COMMAND, models_installed
+from reportcard.reports.summary import Summary
+from reportcard.text.figures import counted
+
+
+def gaps_in(summary: Summary) -> list[str]:
+    gaps = [
+        f"{what} ({_extent(held_up, summary)}). {fix}"
+        for obstacle, (what, fix) in _explanations().items()
+        if (held_up := summary.obstacles.get(obstacle))
+    ]
+    if mixed := [name for name, versions in summary.versions.items() if len(versions) > 1]:
+        gaps.append(
+            f"These rates mix different versions or settings of {', '.join(mixed)}."
+            " Run `reportcard score` to grade all replies alike."
+        )
+    off: dict[str, list[str]] = defaultdict(list)
+    for name, reason in summary.syllabus.not_checked.items():
+        off[reason].append(name)
+    return gaps + [f"Not checked ({reason}): {', '.join(names)}." for reason, names in off.items()]
+
+
+def _explanations() -> dict[str, tuple[str, str]]:
+    install = f"Install them with `{INSTALL_COMMAND}`, then run `reportcard score`."
+    without_models = ("Undecided without the local models", install)
+    return {
+        "not_scored": ("Not scored yet", "Run `reportcard score`."),
+        "model_not_run": ("Waiting for the local models", "Run `reportcard score`.")
+        if models_installed()
+        else without_models,
+        "model_unavailable": (
+            "A local model could not be loaded",
+            "The cards say why; then run `reportcard score`.",
+        )
+        if models_installed()
+        else without_models,
+        "error": ("A check broke", "See `reportcard cards --status error`; the next run tries again."),
+    }
+
+
+def _extent(held_up: Counter[str], summary: Summary) -> str:
+    if len(held_up) == len(summary.checks):
+        return counted(max(held_up.values()), "reply", "replies")
+    return ", ".join(f"{name} on {counted(count, 'reply', 'replies')}" for name, count in held_up.items())

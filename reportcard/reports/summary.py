@@ -1,0 +1,141 @@
+"""Rates and percentiles over many replies."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from reportcard.config import Settings
+from reportcard.model import FAMILIES, Family, family_status
+from reportcard.reports.cards import Syllabus
+from reportcard.reports.tally import Tally
+from reportcard.scoring.plan import read_progress
+from reportcard.store.database import Store
+from reportcard.store.figures import Figures, GroupBy, count_causes, figures
+from reportcard.store.selection import PRODUCTION, Selection
+
+
+@dataclass(frozen=True)
+class Latency:
+    replies: int
+    p50_s: float | None
+    p95_s: float | None
+    p99_s: float | None
+
+
+@dataclass(frozen=True)
+class Cost:
+    replies: int
+    """Those whose cost is known. The figures below are about them alone."""
+    total_usd: float | None
+    per_request_usd: float | None
+    p95_usd: float | None
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    replies: int
+    hit_rate: float | None
+    mrr: float | None
+
+
+class Cause(NamedTuple):
+    check: str
+    reason: str
+    replies: int
+
+    @property
+    def key(self) -> str:
+        """What `Selection.cause` takes."""
+        return f"{self.check}: {self.reason}"
+
+
+@dataclass
+class Summary:
+    replies: int
+    first: datetime | None
+    last: datetime | None
+    errors: int
+    latency: Latency
+    cost: Cost
+    retrieval: Retrieval
+    mean_input_tokens: float | None
+    mean_output_tokens: float | None
+    syllabus: Syllabus
+    families: dict[Family, Tally]
+    checks: dict[str, Tally]
+    versions: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """For each check, how many replies each of its versions scored. Several versions do not compare."""
+    obstacles: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """For each obstacle, "not_scored" among them, how many replies it holds up in each check."""
+
+    @property
+    def error_rate(self) -> float | None:
+        return _share(self.errors, self.replies)
+
+
+def summarise(store: Store, settings: Settings, selection: Selection = PRODUCTION) -> Summary:
+    with store.turn() as db:
+        groups = figures(db, selection)
+    return _summary(groups.get(None, Figures()), Syllabus.of(settings))
+
+
+def summarise_by(
+    store: Store, settings: Settings, by: GroupBy, selection: Selection = PRODUCTION
+) -> dict[str | None, Summary]:
+    """A summary for each model, version, day or hour (UTC) that has replies. None is "not recorded"."""
+    with store.turn() as db:
+        groups = figures(db, selection, by)
+    syllabus = Syllabus.of(settings)
+    return {group: _summary(found, syllabus) for group, found in groups.items()}
+
+
+def commonest_causes(store: Store, settings: Settings, selection: Selection = PRODUCTION) -> list[Cause]:
+    with store.turn() as db:
+        counts = count_causes(db, selection)
+    enabled = Syllabus.of(settings).family_of
+    split = ((*cause.partition(": "), replies) for cause, replies in counts)
+    return [Cause(check, reason, replies) for check, _, reason, replies in split if check in enabled]
+
+
+def _summary(found: Figures, syllabus: Syllabus) -> Summary:
+    summary = _measured(found.measures, syllabus)
+    members = {
+        family: [name for name, of in syllabus.family_of.items() if of == family] for family in FAMILIES
+    }
+    for statuses, count in found.statuses:
+        for family, names in members.items():
+            own = [statuses.get(name, "unverified") for name in names]
+            summary.families[family].counts[family_status(own)] += count
+            for name, status in zip(names, own, strict=True):
+                summary.checks[name].counts[status] += count
+    for progress, count in found.progress:
+        for name in syllabus.family_of:
+            version, obstacle = read_progress(progress.get(name, " not_scored"))
+            if version:
+                summary.versions[name][version] += count
+            if obstacle:
+                summary.obstacles[obstacle][name] += count
+    return summary
+
+
+def _measured(measures: dict[str, Any], syllabus: Syllabus) -> Summary:
+    priced, ranked = measures["priced"] or 0, measures["ranked"] or 0
+    return Summary(
+        replies=measures["replies"] or 0,
+        first=measures["first"] and measures["first"].replace(tzinfo=UTC),
+        last=measures["last"] and measures["last"].replace(tzinfo=UTC),
+        errors=measures["errors"] or 0,
+        latency=Latency(measures["timed"] or 0, *(measures["latency_s"] or [None] * 3)),
+        cost=Cost(priced, measures["total_usd"], _share(measures["total_usd"], priced), measures["p95_usd"]),
+        retrieval=Retrieval(ranked, _share(measures["hits"], ranked), measures["mrr"]),
+        mean_input_tokens=measures["mean_input_tokens"],
+        mean_output_tokens=measures["mean_output_tokens"],
+        syllabus=syllabus,
+        families={family: Tally() for family in FAMILIES},
+        checks={name: Tally() for name in syllabus.family_of},
+    )
+
+
+def _share(part: float, whole: int) -> float | None:
+    return part / whole if whole else None

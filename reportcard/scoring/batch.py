@@ -1,0 +1,50 @@
+"""The unit of scoring work. It touches no database, so it can run in any process."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from reportcard.backends.prices import bill_for
+from reportcard.checks.registry import all_checks
+from reportcard.checks.runner import hash_fields, hash_inputs, run_checks
+from reportcard.scoring.causes import causes_of
+from reportcard.scoring.plan import Plan
+from reportcard.store.grades import Grade, StoredGrade, grade_row
+
+
+def score_batch(plan: Plan, stored: Sequence[StoredGrade]) -> list[dict[str, Any]]:
+    """The new rows of these grades."""
+    grades = [row.decode() for row in stored]
+    for grade in grades:
+        if not grade.current:
+            _forget_what_changed(grade, plan)
+    checks = all_checks(plan.settings)
+    due = [name for name in plan.versions if any(plan.is_due(name, grade.progress) for grade in grades)]
+    results = run_checks(
+        [checks[name] for name in due],
+        [grade.reply for grade in grades],
+        plan.settings,
+        use_models=plan.use_models,
+        earlier=[grade.local for grade in grades],
+    )
+    for grade, findings in zip(grades, results, strict=True):
+        for name, finding in findings.items():
+            if finding != grade.local.get(name):
+                grade.judged.pop(name, None)
+                grade.judge_progress = ""
+            grade.local[name] = finding
+            grade.progress[name] = plan.progress_after(name, finding)
+        grade.cost_usd = bill_for(grade.reply, plan.settings).usd
+    return [grade_row(grade, causes_of(grade.findings)) for grade in grades]
+
+
+def _forget_what_changed(grade: Grade, plan: Plan) -> None:
+    """After a late span, only the findings whose inputs are the same still hold."""
+    if grade.local:
+        checks, hashes = all_checks(plan.settings), hash_fields(grade.reply)
+        grade.local = {
+            name: finding
+            for name, finding in grade.local.items()
+            if name in checks and finding.inputs == hash_inputs(checks[name], hashes)
+        }
+    grade.progress = {name: progress for name, progress in grade.progress.items() if name in grade.local}
+    grade.judged, grade.judge_progress, grade.current = {}, "", True

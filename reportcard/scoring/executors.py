@@ -1,0 +1,59 @@
+"""Where batches are scored: in this process, in a pool of processes, or on a Dask cluster."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing import get_context, parent_process
+from threading import Thread
+
+from reportcard.errors import InputError, ReportcardError
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    count: int
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[Workers]:
+    """One worker is a thread of this process, so that loaded models stay loaded between runs."""
+    threads_each = max((os.cpu_count() or 1) // count, 1)
+    executor = (
+        ProcessPoolExecutor(count, get_context("spawn"), _start_worker, (threads_each,))
+        if count > 1
+        else ThreadPoolExecutor(1)
+    )
+    try:
+        yield Workers(executor, count)
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster_workers(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            '--scheduler needs Dask. Install it with: pip install "dask[distributed]"'
+        ) from error
+    try:
+        client = Client(address, timeout=15, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ReportcardError(f"No Dask scheduler answers at {address}: {error}") from error
+    with client:
+        yield Workers(client.get_executor(pure=False), max(sum(client.nthreads().values()), 1))
+
+
+def _start_worker(threads: int) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+    Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,110 @@
+"""Stores replies, and reads them back."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from reportcard.digest import digest
+from reportcard.model import Reply, origin_of
+from reportcard.store.database import Connection
+from reportcard.store.rows import TEXT_LIST, delete_rows, having_any, insert_rows, stored_time, text_list
+
+
+def add_replies(db: Connection, replies: Iterable[Reply]) -> int:
+    """Store the logged replies whose keys are new, and count them."""
+    by_key = {reply.key: reply for reply in replies}
+    stored = db.execute(f"SELECT key FROM replies WHERE key IN ({TEXT_LIST})", [text_list(by_key)])
+    known = {key for (key,) in stored.fetchall()}
+    rows = [_row(reply, logged=True) for key, reply in by_key.items() if key not in known]
+    insert_rows(db, "replies", rows)
+    return len(rows)
+
+
+def replace_traced(db: Connection, trace_ids: Iterable[str], replies: Sequence[Reply]) -> int:
+    """Make `replies` the ones rebuilt from these traces, and count those that are new."""
+    trace_ids = set(trace_ids)
+    asked = _load(db, "trace_id", [trace for trace in trace_ids if origin_of(trace) != "production"])
+    return _replace(db, trace_ids, _join([reply for reply in asked if reply.run], replies))
+
+
+def save_observed(db: Connection, replies: Sequence[Reply]) -> None:
+    """Store what a load test or a suite run saw, joined with the app's own traces, earlier or later."""
+    trace_ids = {reply.trace_id for reply in replies if reply.trace_id}
+    traced = [reply for reply in _load(db, "trace_id", trace_ids) if not reply.run]
+    delete_rows(db, "replies", "key", (reply.key for reply in replies))
+    _replace(db, trace_ids, _join(replies, traced))
+
+
+def load_replies(db: Connection, keys: Sequence[str]) -> list[Reply]:
+    """The stored replies among `keys`, in that order."""
+    by_key = {reply.key: reply for reply in _load(db, "key", keys)}
+    return [by_key[key] for key in keys if key in by_key]
+
+
+def _join(observed: Sequence[Reply], traced: Sequence[Reply]) -> list[Reply]:
+    """A request and the trace that it started are one reply."""
+    last_of_trace = {reply.trace_id: reply for reply in traced}
+    asked = {reply.trace_id for reply in observed}
+    return [
+        *(_with_trace(reply, last_of_trace.get(reply.trace_id)) for reply in observed),
+        *(reply for reply in traced if reply.trace_id not in asked),
+    ]
+
+
+def _with_trace(observed: Reply, traced: Reply | None) -> Reply:
+    """The caller knows what was said and how long it took; the trace knows what happened inside."""
+    if traced is None:
+        return observed
+    inside = traced.model_dump(
+        include={"system", "contexts", "tools", "tool_calls", "model", "calls"}, exclude_defaults=True
+    )
+    if traced.input_tokens is not None:
+        inside |= traced.model_dump(include={"input_tokens", "cached_input_tokens", "output_tokens"})
+    return Reply(**observed.model_dump() | {"version": observed.version or traced.version} | inside)
+
+
+def _replace(db: Connection, trace_ids: set[str], replies: Sequence[Reply]) -> int:
+    # A logged reply may name a trace too, but it was not built from spans and is not ours to replace.
+    query = f"SELECT key, content FROM replies WHERE trace_id IN ({TEXT_LIST}) AND NOT logged"
+    before = dict(db.execute(query, [text_list(trace_ids)]).fetchall())
+    rows = [_row(reply, logged=False) for reply in replies]
+    changed = [row for row in rows if before.get(row["key"]) != row["content"]]
+    gone = before.keys() - {row["key"] for row in rows}
+    if outdated := gone | {row["key"] for row in changed if row["key"] in before}:
+        delete_rows(db, "replies", "key", outdated)
+    if gone:
+        delete_rows(db, "grades", "key", gone)
+    insert_rows(db, "replies", changed)
+    return sum(row["key"] not in before for row in changed)
+
+
+def _load(db: Connection, column: str, values: Sequence[str] | set[str]) -> list[Reply]:
+    if not values:
+        return []
+    where, parameters = having_any("replies", column, values)
+    bodies = db.execute(f"SELECT body FROM replies WHERE {where} ORDER BY happened_at", parameters).fetchall()
+    return [Reply.model_validate_json(body) for (body,) in bodies]
+
+
+def _row(reply: Reply, *, logged: bool) -> dict[str, Any]:
+    body = reply.model_dump_json(exclude_defaults=True)
+    return {
+        "key": reply.key,
+        "id": reply.id,
+        "origin": reply.origin,
+        "run": reply.run,
+        "trace_id": reply.trace_id,
+        "logged": logged,
+        "happened_at": stored_time(reply.timestamp or datetime.now(UTC)),
+        "session_id": reply.session_id,
+        "user_id": reply.user_id,
+        "model": reply.model,
+        "version": reply.version,
+        "latency_s": reply.latency_s,
+        "input_tokens": reply.input_tokens,
+        "output_tokens": reply.output_tokens,
+        "errored": bool(reply.error),
+        "content": digest(body),
+        "searchable": f"{reply.question or ''}\n{reply.answer or ''}".casefold(),
+        "body": body,
+    }

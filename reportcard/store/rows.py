@@ -1,0 +1,40 @@
+"""Bulk reads and writes, in the forms that DuckDB does quickly."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+import pyarrow as pa
+
+from reportcard.store.database import Connection
+
+TEXT_LIST = "SELECT unnest(from_json(?, '[\"VARCHAR\"]'))"
+"""A subquery over one parameter made by `text_list`. Binding a Python list costs far more for each item."""
+
+
+def text_list(values: Iterable[str]) -> str:
+    return orjson.dumps(list(values)).decode()
+
+
+def having_any(table: str, column: str, values: Iterable[str]) -> tuple[str, list[Any]]:
+    """A condition and its parameters. Going by rowid spares decompressing the texts of all other rows."""
+    return f"{table}.rowid IN (SELECT rowid FROM {table} WHERE {column} IN ({TEXT_LIST}))", [
+        text_list(values)
+    ]
+
+
+def delete_rows(db: Connection, table: str, column: str, values: Iterable[str]) -> None:
+    db.execute(f"DELETE FROM {table} WHERE {column} IN ({TEXT_LIST})", [text_list(values)])
+
+
+def insert_rows(db: Connection, table: str, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        db.register("new_rows", pa.Table.from_pylist(rows))
+        db.execute(f"INSERT INTO {table} BY NAME FROM new_rows")
+        db.unregister("new_rows")
+
+
+def stored_time(moment: datetime) -> datetime:
+    """Times are stored in UTC, with no zone."""
+    return moment.astimezone(UTC).replace(tzinfo=None)

@@ -1,0 +1,31 @@
+"""How figures are written for people. An unknown one is never written as zero."""
+
+UNKNOWN = "unknown"
+
+
+def seconds(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{value * 1000:.3g} ms" if 0 < value < 0.1 else f"{round(value, 2):g} s"
+
+
+def dollars(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    if value >= 1 or value == 0:
+        return f"${value:,.2f}"
+    whole, _, cents = f"{float(f'{value:.3g}'):.12f}".rstrip("0").partition(".")
+    return f"${whole}.{cents:0<2}"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return UNKNOWN
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < share < 1 else f"{round(share * 100, 1):g}%"
+
+
+def counted(count: int, one: str, several: str | None = None) -> str:
+    """Such as "1 reply" and "1,200 replies"."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
