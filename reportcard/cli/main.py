@@ -30,7 +30,9 @@ def reportcard(
 ) -> None:
     """Which replies of your LLM application were bad, in what way, and why.
 
-    Start with `reportcard demo`. Exit codes: 0 done, 1 a gate or budget failed, 2 bad input, 3 could not finish.
+    Start with `reportcard demo`.
+
+    Exit codes: 0 done, 1 a gate or budget failed, 2 bad input, 3 could not finish.
     """
 
 

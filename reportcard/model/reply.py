@@ -86,6 +86,8 @@ class Reply(_Record):
     run: str | None = None
     """The load test or suite run that asked for this reply."""
     trace_id: str | None = None
+    span_id: str | None = None
+    """The span of the model call that answered."""
     timestamp: Annotated[datetime, AfterValidator(_in_utc)] | None = None
     session_id: str | None = None
     user_id: str | None = None

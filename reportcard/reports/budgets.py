@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reportcard.config import Budgets
 from reportcard.model import FAMILIES, Status
 from reportcard.reports.summary import Summary
-from reportcard.text.figures import percent, seconds
+from reportcard.text.figures import counted, percent, seconds
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,9 @@ class BudgetResult:
         write = seconds if self.in_seconds else percent
         if self.measured is None:
             return f"{self.name} is unknown; its budget is {write(self.limit)}"
-        side = "over" if self.status == "fail" else "within"
-        return f"{self.name} is {write(self.measured)} (n = {self.replies:,}), {side} its budget of {write(self.limit)}"
+        side = "above" if self.status == "fail" else "within"
+        measured = f"{write(self.measured)} over {counted(self.replies, 'reply', 'replies')}"
+        return f"{self.name} is {measured}, {side} its budget of {write(self.limit)}"
 
 
 def budget_results(summary: Summary, budgets: Budgets) -> list[BudgetResult]:

@@ -49,12 +49,14 @@ class Store:
             db.commit()
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, name: str = "turn") -> Iterator[None]:
         """Whoever holds the queue lock is next, so one who has just had a turn cannot take two in a row."""
         self.create_folder()
-        lock = FileLock(self.folder / "turn.lock", mode=0o600)
+        lock = FileLock(self.folder / f"{name}.lock", mode=0o600)
         try:
-            with FileLock(self.folder / "queue.lock", mode=0o600).acquire(self.patience_s, _LOCK_POLL_S):
+            with FileLock(self.folder / f"{name}-queue.lock", mode=0o600).acquire(
+                self.patience_s, _LOCK_POLL_S
+            ):
                 lock.acquire(self.patience_s, _LOCK_POLL_S)
         except Timeout as error:
             raise StoreBusy(f"{self.path}: another reportcard command is holding it. Try again.") from error

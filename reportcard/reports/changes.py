@@ -1,0 +1,99 @@
+"""Which rates differ between two sets of replies, and whether by more than chance."""
+
+from dataclasses import dataclass, replace
+from math import hypot
+from typing import Literal, NamedTuple
+
+from scipy.stats import binomtest, fisher_exact
+
+from reportcard.reports.summary import Summary
+from reportcard.reports.tally import Tally
+from reportcard.text.figures import percent
+
+_FALSE_ALARM_RATE = 0.05
+
+
+class Rate(NamedTuple):
+    failed: int
+    of: int
+
+    @property
+    def share(self) -> float | None:
+        return self.failed / self.of if self.of else None
+
+    def __str__(self) -> str:
+        return f"{percent(self.share)} ({self.failed:,} of {self.of:,})" if self.of else "none decided"
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    kind: Literal["family", "check"]
+    before: Rate
+    after: Rate
+    trend: Literal["worse", "better", "within noise", "no data", "graded differently"]
+
+    @property
+    def difference(self) -> float | None:
+        before, after = self.before.share, self.after.share
+        return None if before is None or after is None else after - before
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Newcombe's 95% interval for the difference."""
+        if self.difference is None:
+            return None
+        (before_down, before_up), (after_down, after_up) = _margins(self.before), _margins(self.after)
+        return self.difference - hypot(after_down, before_up), self.difference + hypot(after_up, before_down)
+
+
+def changes_between(before: Summary, after: Summary) -> list[Change]:
+    """The change in each family's fail rate, then in each check's."""
+    regraded = {name for name in after.checks if len({*before.versions[name], *after.versions[name]}) > 1}
+    regraded_families = {after.syllabus.family_of[name] for name in regraded}
+    families = [
+        _change(family, "family", before.families[family], tally, family in regraded_families)
+        for family, tally in after.families.items()
+    ]
+    checks = [
+        _change(name, "check", before.checks[name], tally, name in regraded)
+        for name, tally in after.checks.items()
+    ]
+    return _beyond_noise(families) + _beyond_noise(checks)
+
+
+def _change(
+    name: str, kind: Literal["family", "check"], before: Tally, after: Tally, regraded: bool
+) -> Change:
+    change = Change(
+        name, kind, Rate(before.failed, before.decided), Rate(after.failed, after.decided), "within noise"
+    )
+    if change.difference is None:
+        return replace(change, trend="no data")
+    return replace(change, trend="graded differently") if regraded else change
+
+
+def _beyond_noise(changes: list[Change]) -> list[Change]:
+    """Holm's method: among twenty checks, one would otherwise seem to move on most nights."""
+    tested = sorted(
+        (_p_value(change), place) for place, change in enumerate(changes) if change.trend == "within noise"
+    )
+    changes = list(changes)
+    for rank, (p_value, place) in enumerate(tested):
+        if p_value > _FALSE_ALARM_RATE / (len(tested) - rank):
+            break
+        changes[place] = replace(
+            changes[place], trend="worse" if (changes[place].difference or 0) > 0 else "better"
+        )
+    return changes
+
+
+def _p_value(change: Change) -> float:
+    counts = [[rate.failed, rate.of - rate.failed] for rate in (change.before, change.after)]
+    return float(fisher_exact(counts).pvalue)
+
+
+def _margins(rate: Rate) -> tuple[float, float]:
+    """How far Wilson's interval reaches below and above the share."""
+    low, high = binomtest(rate.failed, rate.of).proportion_ci(method="wilson")
+    return rate.failed / rate.of - low, high - rate.failed / rate.of
