@@ -3,6 +3,7 @@
 from reportcard.tables.cells import (
     BadCell,
     is_blank,
+    is_nothing,
     parse_boolean,
     parse_list,
     parse_structure,
@@ -23,6 +24,7 @@ __all__ = [
     "Columns",
     "Row",
     "is_blank",
+    "is_nothing",
     "is_table",
     "parse_boolean",
     "parse_date",

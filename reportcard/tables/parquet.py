@@ -21,6 +21,15 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[Record | Fault]:
             batches = file.iter_batches(_BATCH_ROWS)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
             for number, cells in enumerate(rows, 1):
-                yield Record(f"row {number}", cells)
+                yield Record(f"row {number}", {name: _as_written(cell) for name, cell in cells.items()})
     except (pa.ArrowException, ValueError, OverflowError) as error:
         yield Fault("", f"not a Parquet file that can be read: {error}")
+
+
+def _as_written(value: object) -> object:
+    """Parquet gives every object in a column the fields of all of them, and fills the gaps with nulls."""
+    if isinstance(value, dict):
+        return {name: _as_written(item) for name, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_as_written(item) for item in value]
+    return value.decode() if isinstance(value, bytes) else value

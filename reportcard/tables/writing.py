@@ -71,8 +71,8 @@ def xlsx_bytes(
                     sheet.write_number(row, column, cell, number)
                 elif cell and sheet.write_string(row, column, cell, text if row else heading):
                     raise InputError(
-                        f'Row {row + 1}, column "{cells[0]}" does not fit in a workbook, which holds a million'
-                        f" rows and {MAX_XLSX_CELL_CHARACTERS:,} characters a cell. Write a .csv file instead."
+                        f'Row {row + 1}, column "{cells[0]}" does not fit in a workbook (a million rows,'
+                        f" {MAX_XLSX_CELL_CHARACTERS:,} characters a cell). Write a .csv file instead."
                     )
     return content.getvalue()
 

@@ -1,0 +1,139 @@
+"""The columns of a reply log, under the names that people and other tools give them."""
+
+from dataclasses import replace
+from typing import Any
+
+from reportcard.tables import Column, Columns, Row, is_blank, parse_structure, plain_name
+
+_ALIASES = {
+    "id": "reply_id case_id message_id request_id response_id sample_id example_id run_id uuid",
+    "question": "input user_input query prompt user_message user_query user_question customer_message"
+    " user_prompt input_text inputs request instruction message",
+    "answer": "output response actual_output completion reply assistant_message assistant_response"
+    " bot_response model_response model_output llm_response llm_output generated_answer generated_text"
+    " prediction generation output_text choices",
+    "messages": "conversation conversations turns input_messages",
+    "system": "system_prompt system_message system_instructions",
+    "history": "chat_history conversation_history previous_messages",
+    "contexts": "retrieved_contexts retrieval_context retrieved_context retrieved_documents retrieved_docs"
+    " retrieved_chunks source_documents context documents chunks passages sources",
+    "context_ids": "retrieved_context_ids",
+    "tools": "available_tools tool_definitions functions",
+    "tool_calls": "tools_called function_calls",
+    "model": "model_name model_id llm ls_model_name",
+    "input_tokens": "prompt_tokens tokens_in input_token_count prompt_token_count tokens_prompt",
+    "cached_input_tokens": "cached_tokens cached_prompt_tokens",
+    "output_tokens": "completion_tokens tokens_out output_token_count candidates_token_count"
+    " tokens_completion",
+    "latency_s": "latency_sec latency_secs latency_seconds duration_s duration_sec duration_seconds"
+    " response_time_s response_time_seconds elapsed_s elapsed_seconds",
+    "latency_ms": "latency_millis latency_milliseconds duration_ms response_time_ms elapsed_ms response_ms"
+    " execution_time_ms",
+    "latency": "duration response_time elapsed completion_time",
+    "timestamp": "start_time started_at created_at created datetime date_time date time ts",
+    "end_time": "ended_at finished_at",
+    "session_id": "conversation_id thread_id chat_id session",
+    "user_id": "customer_id end_user_id",
+    "version": "app_version prompt_version release",
+    "error": "error_message exception",
+    "status": "status_code http_status",
+    "reference": "references ground_truth ground_truths expected_output expected_answer expected_response"
+    " reference_answer reference_output gold_answer correct_answer expected ideal",
+    "expected_sources": "reference_context_ids expected_source expected_documents",
+    "expected_tools": "expected_tool reference_tool_calls expected_tool_calls",
+    "must_include": "must_contain",
+    "must_not_include": "must_not_contain",
+    "should_refuse": "",
+    "labels": "",
+    # What an exported card has besides.
+    "trace_id": "",
+    "origin": "",
+    "run": "",
+    "calls": "",
+    "content_hint": "",
+}
+COLUMNS = Columns(Column(name, tuple(aliases.split())) for name, aliases in _ALIASES.items())
+
+_TEXTS = {"question", "answer", "messages", "reference"}
+_CIRCUMSTANCES = frozenset(_ALIASES) - _TEXTS - {"id", "status", "origin"}
+_USAGE = {"usage", "usagedetails", "usagemetadata", "tokenusage"}
+_METADATA = {"metadata", "additionalmetadata", "extra", "meta"}
+_ENVELOPES = {"inputs", "outputs", "referenceoutputs", "request", "response"} | _USAGE | _METADATA
+
+
+def unwrapped(row: Row) -> Row:
+    """The row with what its envelopes hold, such as `inputs` and `usage`, as columns of its own."""
+    values = _unwrap(dict(row.values), row.others)
+    return replace(row, values=values)
+
+
+def _unwrap(values: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
+    found: list[dict[str, Any]] = []
+    if isinstance(asked := parse_structure(values.get("question")), dict):
+        inner = _opened(asked)
+        if "question" in inner or "messages" in inner:
+            del values["question"]
+            found.append(inner)
+    # Any other object is the answer itself: many apps answer in JSON.
+    if isinstance(answered := parse_structure(values.get("answer")), dict) and (
+        "choices" in answered or "role" in answered or "usage_metadata" in answered
+    ):
+        found.append(
+            _only(_opened(answered), {"model", "input_tokens", "cached_input_tokens", "output_tokens"})
+        )
+    found += [_contents(name, content) for name, content in _envelopes(others).items()]
+    for inner in found:
+        values |= {name: value for name, value in inner.items() if is_blank(values.get(name))}
+    return values
+
+
+def _envelopes(others: dict[str, Any]) -> dict[str, Any]:
+    """A spreadsheet has them as JSON in one cell, or spread over columns such as "inputs.question"."""
+    envelopes: dict[str, Any] = {}
+    for heading, value in others.items():
+        outer, _, inner = str(heading).partition(".")
+        if (name := plain_name(outer)) not in _ENVELOPES or (is_blank(value) and not inner):
+            continue
+        if not inner:
+            envelopes[name] = parse_structure(value)
+        elif isinstance(envelopes.setdefault(name, {}), dict):
+            envelopes[name] = envelopes[name] | {inner: value}
+    return envelopes
+
+
+def _contents(envelope: str, content: object) -> dict[str, Any]:
+    if not isinstance(content, dict):
+        return {"answer": content} if envelope == "outputs" else {}
+    if envelope in _USAGE:
+        return _token_counts(content)
+    inner = _opened(content)
+    if envelope in _METADATA:
+        return _only(inner, _CIRCUMSTANCES)
+    if envelope == "referenceoutputs":
+        return {"reference": inner.get("reference") or inner.get("answer")}
+    if envelope == "outputs" and "answer" not in inner and "messages" not in inner:
+        return inner | {"answer": content.get("result", content)}
+    return inner
+
+
+def _opened(content: dict[str, Any]) -> dict[str, Any]:
+    return _unwrap(*COLUMNS.split(content))
+
+
+def _only(values: dict[str, Any], names: frozenset[str] | set[str]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in names}
+
+
+def _token_counts(usage: dict[str, Any]) -> dict[str, Any]:
+    counts = {"input_tokens": usage.get("input"), "output_tokens": usage.get("output")}
+    counts |= _only(COLUMNS.split(usage)[0], {"input_tokens", "cached_input_tokens", "output_tokens"})
+    for details in usage.values():
+        if isinstance(details, dict) and (
+            cached := details.get("cached_tokens") or details.get("cache_read")
+        ):
+            counts["cached_input_tokens"] = cached
+    # Anthropic leaves both cache counts out of its input count.
+    read, written = usage.get("cache_read_input_tokens") or 0, usage.get("cache_creation_input_tokens") or 0
+    if (read or written) and all(isinstance(n, int) for n in (read, written, usage.get("input_tokens"))):
+        counts |= {"input_tokens": usage["input_tokens"] + read + written, "cached_input_tokens": read}
+    return counts

@@ -1,0 +1,109 @@
+"""Reads sources, tools and tool calls, in the shapes that common libraries log them."""
+
+import re
+from typing import Any
+
+from reportcard.tables import BadCell, is_blank, parse_list, parse_structure, parse_text, shown
+
+_OPENS_A_LIST = re.compile(r"""\s*\[\s*(?:\{\s*)?["']""")
+_NAME_SEPARATORS = ",;|\n"
+
+
+def first_of(item: dict[str, Any], *names: str) -> Any:
+    return next((item[name] for name in names if item.get(name) is not None), None)
+
+
+def text_or_none(value: object) -> str | None:
+    return None if is_blank(value) else parse_text(value)
+
+
+def whole_list(value: object, separators: str = "") -> list[Any]:
+    """A list that was cut short, as a spreadsheet does to a long cell, must not pass for one plain text."""
+    parsed = parse_structure(value)
+    if isinstance(parsed, str) and _OPENS_A_LIST.match(parsed):
+        raise BadCell(f"{shown(value)} begins as a list, but is not valid JSON. Was the cell cut short?")
+    return parse_list(parsed, separators)
+
+
+def read_texts(value: object, separators: str = "") -> list[str]:
+    items = parse_list(value, separators)
+    # A text such as "[1, 2]" or '{"a": 1}' is what is expected, and not a list of expectations.
+    if isinstance(value, str) and not all(isinstance(item, str) for item in items):
+        return [value]
+    return [parse_text(item) for item in items]
+
+
+def read_names(value: object, separators: str = _NAME_SEPARATORS) -> list[str]:
+    return [
+        parse_text(
+            first_of(_function(item), "name", "id", "title") or item if isinstance(item, dict) else item
+        )
+        for item in whole_list(value, separators)
+    ]
+
+
+def read_source_names(value: object) -> list[str]:
+    """Commas part ids, but may stand inside a title."""
+    ids = read_names(value)
+    return read_names(value, ";|\n") if any(" " in name for name in ids) else ids
+
+
+def read_contexts(value: object) -> list[dict[str, Any]]:
+    return [_context(item) for item in whole_list(value)]
+
+
+def read_tools(value: object) -> list[dict[str, Any]]:
+    tools = [_function(item) for item in whole_list(value, _NAME_SEPARATORS)]
+    return [
+        {
+            "name": first_of(tool, "name", "type"),
+            "description": tool.get("description"),
+            "parameters": parse_structure(first_of(tool, "parameters", "input_schema", "inputSchema")),
+        }
+        for tool in tools
+    ]
+
+
+def read_tool_calls(value: object) -> list[dict[str, Any]]:
+    return [read_tool_call(item) for item in whole_list(value, _NAME_SEPARATORS)]
+
+
+def read_tool_call(item: object) -> dict[str, Any]:
+    call = _function(item)
+    arguments = first_of(call, "arguments", "args", "input_parameters", "input", "tool_input", "parameters")
+    return {
+        "name": first_of(call, "name", "tool", "tool_name"),
+        "arguments": parse_structure(arguments),
+        "result": _text(first_of(call, "result", "output", "response", "observation")),
+        "error": text_or_none(call.get("error") or None),
+    }
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else parse_text(value)
+
+
+def _function(item: object) -> dict[str, Any]:
+    """OpenAI nests a tool's name and arguments under "function"."""
+    if not isinstance(item, dict):
+        return {"name": item}
+    return item | item["function"] if isinstance(item.get("function"), dict) else item
+
+
+def _context(item: object) -> dict[str, Any]:
+    if not isinstance(item, dict):
+        return {"text": parse_text(item)}
+    for wrapper in ("node", "kwargs", "document", "metadata"):
+        if isinstance(item.get(wrapper), dict):
+            item = item[wrapper] | {name: value for name, value in item.items() if value is not None}
+    text = first_of(
+        item, "text", "content", "page_content", "pageContent", "chunk", "passage", "snippet", "body"
+    )
+    return {
+        "id": text_or_none(
+            first_of(item, "id", "doc_id", "document_id", "id_", "chunk_id", "doc_uri", "source")
+        ),
+        "title": text_or_none(first_of(item, "title", "name")),
+        "text": parse_text(item if text is None else text),
+        "url": text_or_none(first_of(item, "url", "uri", "link")),
+    }
