@@ -30,8 +30,8 @@ def print_cards(cards: Iterable[Card], *, by_key: bool = False) -> None:
     for card in cards:
         reply = card.reply
         about = one_line(_shortened(reply.question or "(question not recorded)", 120))
-        if failed := [name for name, finding in card.checks.items() if finding.status == "fail"]:
-            about += plain("\n" + ", ".join(failed), "red")
+        if card.failures:
+            about += plain("\n" + ", ".join(card.failures), "red")
         moment = [f"{reply.timestamp:%Y-%m-%d %H:%M}" if reply.timestamp else ""] * len(when)
         # `show` takes either name; a long id would leave no room for the rest.
         name = reply.id if 0 < len(reply.id) <= len(reply.key) and not by_key else reply.key

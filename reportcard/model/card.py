@@ -24,5 +24,9 @@ class Card:
             for family in FAMILIES
         }
 
+    @property
+    def failures(self) -> dict[str, Finding]:
+        return {name: finding for name, finding in self.checks.items() if finding.status == "fail"}
+
     def findings_of(self, family: Family) -> dict[str, Finding]:
         return {name: finding for name, finding in self.checks.items() if self.family_of[name] == family}

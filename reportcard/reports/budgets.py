@@ -14,6 +14,8 @@ class BudgetResult:
     measured: float | None
     limit: float
     replies: int
+    asked_for: bool
+    """False for a default budget."""
     in_seconds: bool = False
 
     @property
@@ -24,22 +26,26 @@ class BudgetResult:
 
     def __str__(self) -> str:
         write = seconds if self.in_seconds else percent
+        budget = f"the {'' if self.asked_for else 'default '}budget of {write(self.limit)}"
         if self.measured is None:
-            return f"{self.name} is unknown; its budget is {write(self.limit)}"
+            return f"{self.name} is unknown, so {budget} could not be checked"
         side = "above" if self.status == "fail" else "within"
         measured = f"{write(self.measured)} over {counted(self.replies, 'reply', 'replies')}"
-        return f"{self.name} is {measured}, {side} its budget of {write(self.limit)}"
+        return f"{self.name} is {measured}, {side} {budget}"
 
 
 def budget_results(summary: Summary, budgets: Budgets) -> list[BudgetResult]:
+    latency = summary.latency
+    own_latency = not (budgets.is_default("p95_latency_s") and budgets.is_default("latency_s"))
+    own_error_rate = not budgets.is_default("error_rate")
     results = [
         BudgetResult(
-            "p95 latency", summary.latency.p95_s, budgets.p95_s, summary.latency.replies, in_seconds=True
+            "p95 latency", latency.p95_s, budgets.p95_s, latency.replies, own_latency, in_seconds=True
         ),
-        BudgetResult("error rate", summary.error_rate, budgets.error_rate, summary.replies),
+        BudgetResult("error rate", summary.error_rate, budgets.error_rate, summary.replies, own_error_rate),
     ]
     for family in FAMILIES:
         if (limit := getattr(budgets.fail_rate, family)) is not None:
             tally = summary.families[family]
-            results.append(BudgetResult(f"{family} fail rate", tally.fail_rate, limit, tally.decided))
+            results.append(BudgetResult(f"{family} fail rate", tally.fail_rate, limit, tally.decided, True))
     return results

@@ -55,8 +55,8 @@ def write_cards_parquet(cards: Iterable[Card], stream: BinaryIO) -> None:
     )
 
 
-def write_findings_parquet(cards: Iterable[Card], stream: BinaryIO) -> None:
-    """One row for each finding."""
+def write_findings_parquet(cards: Iterable[Card], stream: BinaryIO) -> int:
+    """Write a row for each finding, and count them."""
     rows = (
         {name: getattr(card.reply, name) for name, _ in _ABOUT_THE_REPLY}
         | {"check": check, "family": card.family_of[check]}
@@ -64,14 +64,17 @@ def write_findings_parquet(cards: Iterable[Card], stream: BinaryIO) -> None:
         for card in cards
         for check, finding in card.checks.items()
     )
-    _write_parquet(rows, _FINDINGS, stream)
+    return _write_parquet(rows, _FINDINGS, stream)
 
 
-def _write_parquet(rows: Iterator[dict[str, Any]], schema: pa.Schema, stream: BinaryIO) -> None:
+def _write_parquet(rows: Iterator[dict[str, Any]], schema: pa.Schema, stream: BinaryIO) -> int:
     json_columns = [field.name for field in schema if field.type == _JSON]
+    written = 0
     with pq.ParquetWriter(stream, schema, compression="zstd") as writer:
         while group := list(islice(rows, _ROWS_A_GROUP)):
             encoded = [
                 row | {name: orjson.dumps(row[name]).decode() for name in json_columns} for row in group
             ]
             writer.write_table(pa.Table.from_pylist(encoded, schema))
+            written += len(group)
+    return written

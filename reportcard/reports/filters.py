@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from reportcard.checks.registry import require_known
@@ -9,7 +10,7 @@ from reportcard.config import Settings
 from reportcard.errors import InputError
 from reportcard.model import FAMILIES, Family, Status, family_status
 from reportcard.reports.cards import Syllabus
-from reportcard.store.selection import Verdict
+from reportcard.store.selection import Selection, Verdict
 
 _AGE = re.compile(r"(\d{1,4}) ?([mhdw])")
 _AGE_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -37,6 +38,14 @@ def parse_moment(text: str) -> datetime:
             " or a date such as 2026-03-01 or 2026-03-01T09:30."
         ) from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def previous_period(period: Selection) -> Selection:
+    """As long as `period`, and just before it. With no start, nothing came before."""
+    if period.since is None:
+        return replace(period, keys=())
+    length = (period.until or datetime.now(UTC)) - period.since
+    return replace(period, since=period.since - length, until=period.since)
 
 
 def verdict_filter(

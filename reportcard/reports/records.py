@@ -51,7 +51,7 @@ def card_row(card: Card) -> dict[str, Any]:
         "latency_s",
         "error",
     }
-    failures = (f"{name}: {found.reason}" for name, found in card.checks.items() if found.status == "fail")
+    failures = (f"{name}: {found.reason}" for name, found in card.failures.items())
     return {
         **card.reply.model_dump(mode="json", include=fields | {"input_tokens", "output_tokens"}),
         "cost_usd": card.cost_usd,

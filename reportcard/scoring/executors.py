@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from multiprocessing import get_context, parent_process
 from threading import Thread
@@ -15,6 +15,15 @@ from reportcard.errors import InputError, ReportcardError
 class Workers:
     executor: Executor
     count: int
+
+
+def chosen_workers(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers | None]:
+    """What the user asked for; None leaves it to scoring, which goes by the amount of work."""
+    if count and scheduler:
+        raise InputError("--workers and --scheduler both say where to score. Give one of them.")
+    if scheduler:
+        return cluster_workers(scheduler)
+    return local_workers(count) if count else nullcontext()
 
 
 @contextmanager

@@ -31,24 +31,42 @@ def score(
     config: ConfigOption = None,
 ) -> None:
     """Import, score what is pending, and print the summary."""
+    from dataclasses import replace
+
     from reportcard.checks.registry import enabled_checks
     from reportcard.cli.importing import import_with_progress
     from reportcard.cli.summary_view import print_summary
     from reportcard.cli.terminal import progress
     from reportcard.cli.workspace import open_workspace
-    from reportcard.reports.filters import parse_period
+    from reportcard.reports.filters import parse_period, previous_period
+    from reportcard.scoring.executors import chosen_workers
     from reportcard.scoring.pending import score_pending
     from reportcard.store.selection import Selection
 
     store, settings = open_workspace(data, config)
-    names = None if checks is None else [name.strip() for name in checks.split(",") if name.strip()]
+    names = None if checks is None else [name.strip() for name in checks.split(",")]
     enabled_checks(settings, names)
     start, end = parse_period(since, until)
-    selection = Selection(since=start, until=end)
-    bad_rows = import_with_progress(store, paths).bad_rows if paths else 0
-    with progress() as on_progress:
-        score_pending(
-            store, settings, selection, checks=names, rules_only=rules_only, on_progress=on_progress
-        )
-    print_summary(store, settings, selection)
+    period = Selection(since=start, until=end)
+    if report:
+        from reportcard.cli.report_view import finish_with_report, require_report_path
+
+        require_report_path(report)
+    with chosen_workers(workers, scheduler) as chosen:
+        bad_rows = import_with_progress(store, paths).bad_rows if paths else 0
+        # The report compares with the period before, so both must be graded alike.
+        work = replace(period, since=previous_period(period).since) if report else period
+        with progress() as on_progress:
+            score_pending(
+                store,
+                settings,
+                work,
+                checks=names,
+                rules_only=rules_only,
+                workers=chosen,
+                on_progress=on_progress,
+            )
+    print_summary(store, settings, period)
+    if report:
+        finish_with_report(store, settings, period, report)
     raise typer.Exit(2 if bad_rows else 0)

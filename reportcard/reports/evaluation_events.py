@@ -1,0 +1,80 @@
+"""Sends findings to a team's own backend, as OpenTelemetry's `gen_ai.evaluation.result` events."""
+
+from collections.abc import Iterable
+from itertools import islice
+from time import time_ns
+from urllib.parse import urlsplit
+
+from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+from opentelemetry.logs import LogRecord
+from opentelemetry.sdk.logs import ReadableLogRecord
+from opentelemetry.sdk.logs.export import LogRecordExportResult
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.util.instrumentation import InstrumentationScope
+from opentelemetry.trace import NonRecordingSpan, SpanContext, TraceFlags, set_span_in_context
+
+from reportcard.errors import InputError, ReportcardError
+from reportcard.model import Card, Finding, Reply
+
+_EVENTS_A_REQUEST = 1000
+_RESOURCE = Resource({"service.name": "reportcard"})
+_SCOPE = InstrumentationScope("reportcard")
+
+
+def send_evaluation_events(cards: Iterable[Card], url: str) -> int:
+    """Send an event for each finding that applies, and count them. `url` is an OTLP/HTTP endpoint."""
+    exporter = OTLPLogExporter(endpoint=_logs_endpoint(url))
+    events = (
+        _event(card, check, finding)
+        for card in cards
+        for check, finding in card.checks.items()
+        if finding.status != "not_applicable"
+    )
+    sent = 0
+    while batch := list(islice(events, _EVENTS_A_REQUEST)):
+        if exporter.export(batch) is not LogRecordExportResult.SUCCESS:
+            raise ReportcardError(
+                f"{url} stopped accepting events after {sent:,}. The findings are still stored."
+            )
+        sent += len(batch)
+    return sent
+
+
+def _logs_endpoint(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        raise InputError(f'"{url}" is not an OTLP/HTTP endpoint, such as http://localhost:4318.')
+    path = parts.path.rstrip("/").removesuffix("/v1/logs")
+    return parts._replace(path=f"{path}/v1/logs").geturl()
+
+
+def _event(card: Card, check: str, finding: Finding) -> ReadableLogRecord:
+    attributes = {
+        "gen_ai.evaluation.name": check,
+        "gen_ai.evaluation.score.label": finding.status,
+        "gen_ai.evaluation.score.value": finding.value if finding.score is None else finding.score,
+        "gen_ai.evaluation.explanation": finding.reason,
+        "error.type": "check_error" if finding.status == "error" else None,
+        "reportcard.family": card.family_of[check],
+        "reportcard.decided_by": finding.by,
+        "reportcard.reply.id": card.reply.id,
+        "reportcard.reply.key": card.reply.key,
+    }
+    record = LogRecord(
+        event_name="gen_ai.evaluation.result",
+        timestamp=time_ns(),
+        context=set_span_in_context(NonRecordingSpan(_evaluated_span(card.reply))),
+        attributes={name: value for name, value in attributes.items() if value is not None},
+    )
+    return ReadableLogRecord(record, _RESOURCE, _SCOPE)
+
+
+def _evaluated_span(reply: Reply) -> SpanContext:
+    trace_id, span_id = _id_number(reply.trace_id, 32), _id_number(reply.span_id, 16)
+    return SpanContext(trace_id, span_id, is_remote=True, trace_flags=TraceFlags(TraceFlags.SAMPLED))
+
+
+def _id_number(text: str | None, digits: int) -> int:
+    """A log may hold any text as its trace id; 0 is OpenTelemetry's "none"."""
+    is_hex = text and len(text) == digits and set(text.lower()) <= set("0123456789abcdef")
+    return int(text, 16) if text and is_hex else 0
