@@ -1,5 +1,7 @@
 """What both encodings of OTLP share: the records they decode to, and the limits on them."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import isfinite
 from typing import Literal
@@ -80,3 +82,18 @@ def known_time(nanoseconds: int) -> int:
 
 def json_number(number: float) -> float | None:
     return number if isfinite(number) else None
+
+
+def with_distinct_times(records: Iterable[Record]) -> Iterator[Record]:
+    """Set the log records of one request a nanosecond apart where a coarse clock gave them the same time.
+
+    Log records have no id, so a repeated delivery is known by its content. Without this, a customer who
+    wrote "yes" twice in one conversation would look like one.
+    """
+    ties: Counter[tuple[str, int]] = Counter()
+    for record in records:
+        if isinstance(record, LogRecord):
+            moment = (record.trace_id + record.span_id, record.time_ns)
+            record.time_ns = known_time(record.time_ns + ties[moment])
+            ties[moment] += 1
+        yield record

@@ -39,7 +39,9 @@ def decode_json(request: Any, signal: Signal) -> Iterator[Record]:
         raise Malformed(f'it is not OTLP {signal}: it has no "{key}"')
     try:
         for by_resource in request.get(key) or ():
-            yield from _spans(by_resource) if signal == "traces" else _logs(by_resource)
+            yield from (
+                _spans(by_resource) if signal == "traces" else otlp.with_distinct_times(_logs(by_resource))
+            )
     except _WRONG_TYPE as error:
         raise Malformed(_cause(error)) from error
 

@@ -20,7 +20,7 @@ def decode_protobuf(body: bytes, signal: Signal) -> Iterator[Record]:
         if signal == "traces":
             yield from _spans(trace_pb2.TracesData.FromString(body))
         else:
-            yield from _logs(logs_pb2.LogsData.FromString(body))
+            yield from otlp.with_distinct_times(_logs(logs_pb2.LogsData.FromString(body)))
     except DecodeError as error:
         raise Malformed(f"it is not OTLP {signal} in protobuf") from error
 

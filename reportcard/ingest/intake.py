@@ -1,0 +1,124 @@
+"""Takes an export request, whichever way it came, and puts it safely in the inbox or refuses it."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from http import HTTPStatus
+from threading import Lock
+from time import monotonic
+
+from google.protobuf.message import Message
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+
+from reportcard.ingest.inbox import Inbox, encode
+from reportcard.ingest.otlp import MAX_BODY_BYTES, Malformed, Record, Rejection, Signal
+
+DEFAULT_INBOX_BYTES = 512 * 2**20
+MAX_INBOX_FILES = 50_000
+MAX_RECORDS_IN_A_REQUEST = 200_000
+# Each span carries a copy of its resource, so a small request can spell out to far more.
+MAX_SPELLED_OUT_BYTES = 4 * MAX_BODY_BYTES
+RETRY_AFTER_S = 1
+_MEASURE_EVERY_S = 0.5
+_REPORT_EVERY_S = 60
+
+log = logging.getLogger(__name__)
+
+
+class Refusal(Exception):
+    """A whole request was not taken. Its cause is kept and shown, so it never quotes what was sent."""
+
+    def __init__(self, status: HTTPStatus, cause: str) -> None:
+        super().__init__(cause)
+        self.status = status
+
+
+def busy(cause: str) -> Refusal:
+    """Exporters retry a 503, and never a 500."""
+    return Refusal(HTTPStatus.SERVICE_UNAVAILABLE, cause)
+
+
+def too_large(limit: str) -> Refusal:
+    return Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {limit}; send smaller batches")
+
+
+class Intake:
+    """Safe to call from many threads."""
+
+    def __init__(self, inbox: Inbox, inbox_bytes: int = DEFAULT_INBOX_BYTES) -> None:
+        self.inbox = inbox
+        self.accepted: Counter[Signal] = Counter(traces=0, logs=0)
+        self.rejected: Counter[Signal] = Counter(traces=0, logs=0)
+        self.refused: Counter[HTTPStatus] = Counter()
+        self._inbox_bytes = inbox_bytes
+        self._room_bytes = 0
+        self._measure_at = 0.0
+        self._report_at: dict[HTTPStatus, float] = {}
+        self._counting = Lock()
+
+    def accept(self, signal: Signal, records: Iterable[Record]) -> Message:
+        """OTLP's answer to a request, once its records are on disk. Raises Refusal."""
+        self._require_room()
+        lines, count, rejections = _spell_out(records)
+        try:
+            if lines:
+                self.inbox.append(lines)
+        except OSError as error:
+            raise busy(f"the inbox cannot be written: {error.strerror}") from error
+        with self._counting:
+            self._room_bytes -= len(lines)
+            self.accepted[signal] += count - len(rejections)
+            self.rejected[signal] += len(rejections)
+        return _answer(signal, rejections)
+
+    def report(self, refusal: Refusal) -> None:
+        """Count a refusal. Now and then, log it and keep it for `doctor`: a flood must not fill the disk."""
+        with self._counting:
+            self.refused[refusal.status] += 1
+            if monotonic() < self._report_at.get(refusal.status, 0):
+                return
+            self._report_at[refusal.status] = monotonic() + _REPORT_EVERY_S
+        cause = f"a request was refused with {refusal.status.value}: {refusal}"
+        log.warning(cause)
+        with suppress(OSError):
+            self.inbox.append(encode(Rejection(cause)))
+
+    def _require_room(self) -> None:
+        with self._counting:
+            if monotonic() >= self._measure_at:
+                backlog = self.inbox.backlog()
+                self._room_bytes = self._inbox_bytes - backlog.bytes if backlog.files < MAX_INBOX_FILES else 0
+                self._measure_at = monotonic() + _MEASURE_EVERY_S
+            if self._room_bytes <= 0:
+                raise busy("the inbox is full: spans arrive faster than they can be stored")
+
+
+def _spell_out(records: Iterable[Record]) -> tuple[bytes, int, list[str]]:
+    """The inbox lines of the records, their count, and the cause of each rejection among them."""
+    lines, size, rejections = [], 0, []
+    try:
+        for record in records:
+            lines.append(line := encode(record))
+            size += len(line)
+            if isinstance(record, Rejection):
+                rejections.append(record.cause)
+            if len(lines) > MAX_RECORDS_IN_A_REQUEST:
+                raise too_large(f"{MAX_RECORDS_IN_A_REQUEST:,} spans or log records")
+            if size > MAX_SPELLED_OUT_BYTES:
+                raise too_large(f"{MAX_SPELLED_OUT_BYTES // 2**20} MiB once each span has its resource")
+    except Malformed as fault:
+        raise Refusal(HTTPStatus.BAD_REQUEST, str(fault)) from fault
+    return b"".join(lines), len(lines), rejections
+
+
+def _answer(signal: Signal, rejections: list[str]) -> Message:
+    """OTLP asks that `partial_success` stays unset when nothing was rejected."""
+    response, count = (
+        (ExportTraceServiceResponse, "rejected_spans")
+        if signal == "traces"
+        else (ExportLogsServiceResponse, "rejected_log_records")
+    )
+    partial = {count: len(rejections), "error_message": "; ".join(dict.fromkeys(rejections))}
+    return response(partial_success=partial if rejections else None)

@@ -1,0 +1,116 @@
+"""Moves what the receiver acknowledged from the inbox into the store. Call these outside any turn."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from reportcard.errors import ReportcardError
+from reportcard.ingest.inbox import Inbox
+from reportcard.ingest.otlp import Telemetry
+from reportcard.model import LogRecord, Span
+from reportcard.scoring.rebuild import Absorbed, store_and_rebuild
+from reportcard.store.database import Store
+
+INTAKE = "intake"
+"""The lock that is held by whoever adds or removes spans."""
+
+_BATCH_BYTES = 8 * 2**20
+
+
+def absorb(store: Store, spans: Sequence[Span], logs: Sequence[LogRecord] = ()) -> Absorbed:
+    """Store what is new among these, and rebuild the replies of their traces."""
+    with store.locked(INTAKE):
+        return store_and_rebuild(store, spans, logs)
+
+
+def drain(store: Store, *, wait: bool = True) -> None:
+    """Make everything that was acknowledged so far readable.
+
+    A file is removed only after its records are committed, and repeats are dropped, so a crash at any point
+    loses and doubles nothing. With `wait` off, the work is left to `serve` if that is running.
+    """
+    inbox = Inbox(store.inbox)
+    files = inbox.files()
+    if not files or (not wait and is_being_served(store)):
+        return
+    for batch in _batches(files):
+        with store.locked(INTAKE):
+            # Whoever had the lock before us may have done these.
+            _drain_files(store, inbox, [path for path in batch if path.exists()])
+
+
+@contextmanager
+def serving(store: Store) -> Iterator[None]:
+    """Tells other processes that this one keeps the inbox drained."""
+    with _serve_lock(store):
+        yield
+
+
+def is_being_served(store: Store) -> bool:
+    try:
+        with _serve_lock(store).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _serve_lock(store: Store) -> FileLock:
+    store.create_folder()
+    return FileLock(store.folder / "serve.lock", mode=0o600)
+
+
+def _batches(files: list[Path]) -> Iterator[list[Path]]:
+    batch: list[Path] = []
+    size = 0
+    for path in files:
+        with suppress(FileNotFoundError):
+            size += path.stat().st_size
+            batch.append(path)
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _drain_files(store: Store, inbox: Inbox, files: list[Path]) -> None:
+    try:
+        for telemetry in _read(inbox, files):
+            problems = [rejection.cause for rejection in telemetry.rejections]
+            store_and_rebuild(store, telemetry.spans, telemetry.logs, problems)
+    except ReportcardError:
+        raise
+    except OSError as error:
+        raise ReportcardError(f"{inbox.folder}: {error.strerror}. What was received stays there.") from error
+    except Exception as error:
+        # The store is in order, so the fault is in what one of these files holds.
+        if len(files) == 1:
+            _set_aside(store, inbox, files[0], error)
+        else:
+            for path in files:
+                _drain_files(store, inbox, [path])
+    else:
+        for path in files:
+            path.unlink()
+
+
+def _read(inbox: Inbox, files: list[Path]) -> Iterator[Telemetry]:
+    """One request can be many times the size of a batch."""
+    telemetry, size = Telemetry(), 0
+    for path in files:
+        for record, record_bytes in inbox.read(path):
+            telemetry.add(record)
+            size += record_bytes
+            if size >= 2 * _BATCH_BYTES:
+                yield telemetry
+                telemetry, size = Telemetry(), 0
+    if telemetry:
+        yield telemetry
+
+
+def _set_aside(store: Store, inbox: Inbox, path: Path, error: Exception) -> None:
+    problem = f"set-aside/{path.name} could not be stored ({type(error).__name__})"
+    store_and_rebuild(store, problems=[f"{problem}; `reportcard rebuild` tries again"])
+    inbox.set_aside(path)

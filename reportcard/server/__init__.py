@@ -1,0 +1,1 @@
+"""What `reportcard serve` runs: the receiver, continuous scoring and the dashboard."""

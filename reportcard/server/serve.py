@@ -1,0 +1,112 @@
+"""Starts the receivers and the background processes, and keeps them running until told to stop."""
+
+import logging
+import os
+import signal
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from time import sleep
+
+from reportcard.config import load_settings
+from reportcard.errors import InputError
+from reportcard.ingest.access import TOKEN_VARIABLE, is_loopback
+from reportcard.ingest.grpc_receiver import grpc_receiver
+from reportcard.ingest.http_receiver import receiver_app
+from reportcard.ingest.inbox import Inbox
+from reportcard.ingest.intake import Intake
+from reportcard.server.children import Child, worker
+from reportcard.server.listening import address, free_port, is_free, listening
+from reportcard.server.metrics import Metrics
+from reportcard.store.database import Store
+
+GRPC_PORT = 4317
+DASHBOARD_PORT = 8501
+_WATCH_EVERY_S = 0.2
+# A thread that decodes a large batch hands over this often. Python's 5 ms would slow every small request.
+_SWITCH_INTERVAL_S = 0.0005
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Serving:
+    """A port of None is the usual one, or any other if that is taken."""
+
+    host: str
+    port: int
+    grpc_port: int | None
+    dashboard_port: int | None
+    grpc: bool
+    dashboard: bool
+    score: bool
+    inbox_bytes: int
+
+
+def serve(store: Store, config: Path | None, how: Serving) -> None:
+    settings = load_settings(config)
+    token = _token_for(how.host)
+    store.create_folder()
+    intake = Intake(Inbox(store.inbox), how.inbox_bytes)
+    intake.inbox.remove_unfinished()
+    children: list[Child] = []
+    routes = [Metrics(store, settings, intake, children).route()]
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    stop_signals = _catch_stop_signals()
+
+    with ExitStack() as running:
+        # First, since it refuses to start off loopback without a password.
+        if how.dashboard:
+            port = _chosen(how.host, how.dashboard_port, DASHBOARD_PORT)
+            children.append(running.enter_context(_dashboard(store, config, how.host, port)))
+            log.info("Dashboard:  http://%s", address(how.host, port))
+        if how.grpc:
+            port = _chosen(how.host, how.grpc_port, GRPC_PORT)
+            port = running.enter_context(grpc_receiver(intake, address(how.host, port), token))
+            log.info("OTLP/gRPC:  %s", address(how.host, port))
+        port = running.enter_context(listening(receiver_app(intake, token, routes), how.host, how.port))
+        log.info("OTLP/HTTP:  http://%s", address(how.host, port))
+        for job in ("store", "rules", "models") if how.score else ("store",):
+            children.append(running.enter_context(worker(job, store, config)))
+        log.info("Data:       %s\nPress Ctrl+C to stop.", store.folder)
+
+        while not stop_signals:
+            for child in children:
+                child.revive()
+            sleep(_WATCH_EVERY_S)
+
+
+def _token_for(host: str) -> str | None:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not token and not is_loopback(host):
+        raise InputError(
+            f'Other machines can reach "{host}", so the receiver needs a token. Set {TOKEN_VARIABLE} to a'
+            ' long random text, and give apps OTEL_EXPORTER_OTLP_HEADERS="authorization=Bearer%20TOKEN".'
+        )
+    return token or None
+
+
+def _catch_stop_signals() -> list[int]:
+    """The list gains each one as it comes."""
+    caught: list[int] = []
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, frame: caught.append(number))
+    return caught
+
+
+def _chosen(host: str, asked: int | None, usual: int) -> int:
+    if asked:
+        return asked
+    if asked is None and is_free(host, usual):
+        return usual
+    port = free_port(host)
+    if asked is None:
+        log.warning("Port %s is taken, so %s stands in for it.", usual, port)
+    return port
+
+
+def _dashboard(store: Store, config: Path | None, host: str, port: int) -> Child:
+    from reportcard.dashboard.launch import start_dashboard
+
+    return Child("dashboard", lambda: start_dashboard(store.folder, config, host, port))
