@@ -7,11 +7,16 @@ from functools import lru_cache
 from inspect import getdoc
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from reportcard.checks.base import Check, each
 from reportcard.config import Settings
+from reportcard.config.loading import describe_faults
 from reportcard.digest import digest
 from reportcard.errors import InputError, did_you_mean
-from reportcard.model import FAMILIES, STATUSES, Family, Finding, Reply
+from reportcard.model import FAMILIES, Family, Finding, Reply
+
+_FINDING = TypeAdapter(Finding)
 
 
 def check(*, family: Family, name: str | None = None) -> Callable[[Callable[[Reply], Finding]], Check]:
@@ -21,11 +26,7 @@ def check(*, family: Family, name: str | None = None) -> Callable[[Callable[[Rep
 
     def make_check(function: Callable[[Reply], Finding]) -> Check:
         def rule(reply: Reply, _: Settings) -> Finding:
-            finding = function(reply)
-            if not isinstance(finding, Finding) or finding.status not in STATUSES:
-                raise TypeError(f"expected a Finding with one of the statuses {', '.join(STATUSES)}")
-            digest(finding)  # What cannot be stored must fail here, for this reply alone.
-            return finding
+            return _sound(function(reply))
 
         return Check(
             name=name or function.__name__,
@@ -36,6 +37,18 @@ def check(*, family: Family, name: str | None = None) -> Callable[[Callable[[Rep
         )
 
     return make_check
+
+
+def _sound(finding: object) -> Finding:
+    """What could not be stored and read back must fail here, for this reply alone."""
+    if not isinstance(finding, Finding):
+        raise TypeError(f"it returned {type(finding).__name__}, not a Finding")
+    if finding.score is not None and not 0 <= finding.score <= 1:
+        raise ValueError(f"a score is from 0 to 1, not {finding.score}")
+    try:
+        return _FINDING.validate_json(_FINDING.dump_json(finding, warnings=False))
+    except ValidationError as error:
+        raise ValueError("; ".join(describe_faults(error))) from error
 
 
 def checks_in(path: Path) -> list[Check]:
