@@ -13,8 +13,3 @@ CREATE TABLE grades (
     findings VARCHAR NOT NULL USING COMPRESSION zstd, -- JSON: check name to finding, by rules and local models
     judged VARCHAR NOT NULL USING COMPRESSION zstd -- JSON: the judge's findings, which take their place
 );
-
--- Findings about an earlier content of a reply do not count.
-CREATE VIEW graded_replies AS
-SELECT replies.rowid AS place, replies.* EXCLUDE (body), grades.* EXCLUDE (key, content, findings, judged)
-FROM replies LEFT JOIN grades USING (key, content);
