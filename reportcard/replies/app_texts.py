@@ -1,0 +1,50 @@
+"""Finds the user's question and the final answer in what an app's own step was given and returned."""
+
+import re
+from typing import Any
+
+from reportcard.replies.messages import last_user_text, read_messages
+from reportcard.replies.values import dict_of, list_of, text_of, unpacked
+
+_QUESTION_NAMES = (
+    *("question", "user_question", "user_message", "user_input", "user_query", "user_msg", "message"),
+    *("query", "query_str", "input", "prompt", "text", "messages", "kwargs", "inputs", "request", "body"),
+)
+_ANSWER_NAMES = ("answer", "response", "reply", "output", "result", "text", "messages", "outputs")
+_REPR = re.compile(r"<[\w.]+ object|[A-Z]\w*\((?:\w+=|\))")
+_DEEPEST = 4
+
+
+def question_in(given: object, sent: str | None) -> str | None:
+    """`sent` is the last user message that went to the model, which helps to choose among bare arguments."""
+    given = unpacked(given)
+    if question := _text_in(given, _QUESTION_NAMES, "user", _DEEPEST):
+        return question
+    found = [
+        _text_in(item, _QUESTION_NAMES, "user", _DEEPEST) for item in list_of(dict_of(given).get("args"))
+    ]
+    texts = [text for text in found if text]
+    if sent in texts:
+        return sent
+    # A single word is more likely an id than a question.
+    likely = [text for text in texts if " " in text or not text.isascii()]
+    return next((text for text in likely if text in (sent or "")), likely[0] if likely else None)
+
+
+def answer_in(output: object) -> str | None:
+    return _text_in(unpacked(output), _ANSWER_NAMES, "assistant", _DEEPEST)
+
+
+def _text_in(value: Any, names: tuple[str, ...], role: str, depth: int) -> str | None:
+    if isinstance(value, str):
+        return None if _REPR.match(value) else text_of(value) or None
+    if isinstance(value, list) or "role" in dict_of(value):
+        turns = read_messages([item for item in list_of(value) if isinstance(item, dict)], "unknown")
+        if role == "user":
+            return last_user_text(turns)
+        return turns[-1].text if turns and turns[-1].role == role else None
+    if isinstance(value, dict) and depth:
+        for name in names:
+            if name in value and (text := _text_in(value[name], names, role, depth - 1)):
+                return text
+    return None
