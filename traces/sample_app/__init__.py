@@ -1,1 +1,12 @@
-"""A small shop assistant, instrumented with opentelemetry-sdk."""
+"""A small shop assistant to try reportcard on. Like any other app, it knows only OpenTelemetry."""
+
+from .customers import play, scripted_sessions
+from .endpoint import SESSION_HEADER
+from .retrieval import DATA
+from .scripted import SCRIPTED_MODEL
+from .server import running
+
+SETTINGS = DATA / "reportcard.toml"
+FACTS = DATA / "facts.csv"
+
+__all__ = ["FACTS", "SCRIPTED_MODEL", "SESSION_HEADER", "SETTINGS", "play", "running", "scripted_sessions"]
