@@ -36,9 +36,9 @@ def read_delimited(path: Path, columns: Columns) -> Iterator[Record | Fault]:
         lines = bounded_lines(file)
         top = list(islice(lines, HEADER_WITHIN_ROWS))
         separator, header = _layout(top, columns, "\t" if ".tsv" in path.name.lower() else ",")
-        cause = header_fault(header, columns) if header else "the file is empty."
-        if cause:
-            yield Fault("", NOT_UTF8 if any(map(is_undecoded, top)) else cause)
+        fault = header_fault(header.values, columns) if header else Fault("", "the file is empty.")
+        if fault:
+            yield Fault("", NOT_UTF8) if any(map(is_undecoded, top)) else fault
         elif header:
             rows = _rows(chain(top, lines), separator)
             yield from records_below(header, rows, usual_decimal_mark=None if separator == ";" else ".")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reportcard.tables.columns import Columns
-from reportcard.tables.records import Fault, Record
+from reportcard.tables.records import Fault, Record, header_fault
 
 _BATCH_ROWS = 500
 
@@ -15,8 +15,8 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[Record | Fault]:
 
     try:
         with pq.ParquetFile(path) as file:
-            if cause := columns.missing_from(file.schema_arrow.names):
-                yield Fault("", cause)
+            if fault := header_fault(file.schema_arrow.names, columns):
+                yield fault
                 return
             batches = file.iter_batches(_BATCH_ROWS)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))

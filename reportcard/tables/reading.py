@@ -33,6 +33,10 @@ _READERS: dict[str, _Reader] = {
 }
 
 
+class OtherTable(BadRow):
+    """A table about something else: it has none of the columns that were asked for."""
+
+
 def is_table(path: Path) -> bool:
     return path.name.lower().endswith(tuple(_READERS))
 
@@ -50,7 +54,7 @@ def read_table(path: Path | str, columns: Iterable[Column]) -> Iterator[Row | Ba
     required = [column.name for column in known if column.required]
     for item in _records(Path(path), known):
         if isinstance(item, Fault):
-            yield BadRow(file, item.place, item.cause)
+            yield (OtherTable if item.is_other_table else BadRow)(file, item.place, item.cause)
         elif not all(map(is_blank, item.cells.values())):
             values, others = known.split(item.cells)
             if all(name in values for name in required):

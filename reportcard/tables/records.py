@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -27,6 +28,7 @@ class Record(NamedTuple):
 class Fault(NamedTuple):
     place: str
     cause: str
+    is_other_table: bool = False
 
 
 class Cells(NamedTuple):
@@ -61,12 +63,13 @@ def likeliest_header(top: Iterable[Cells | Fault], columns: Columns) -> Cells | 
     return max(filled, key=lambda row: columns.count_in(row.values), default=None)
 
 
-def header_fault(header: Cells, columns: Columns) -> str | None:
-    known = [plain_name(heading) for heading in header.values if columns.name_of(heading)]
-    for heading in header.values:
-        if columns.name_of(heading) and known.count(plain_name(heading)) > 1:
-            return f"two columns are called {shown(heading)}. Remove or rename one."
-    return columns.missing_from(header.values)
+def header_fault(headings: Sequence[Any], columns: Columns, place: str = "") -> Fault | None:
+    known = Counter(plain_name(heading) for heading in headings if columns.name_of(heading))
+    for heading in headings:
+        if columns.name_of(heading) and known[plain_name(heading)] > 1:
+            return Fault(place, f"two columns are called {shown(heading)}. Remove or rename one.")
+    cause = columns.missing_from(headings)
+    return Fault(place, cause, is_other_table=not known) if cause else None
 
 
 def records_below(

@@ -37,7 +37,7 @@ def read_workbook(path: Path, columns: Columns) -> Iterator[Record | Fault]:
 
 
 def _read_sheets(workbook: CalamineWorkbook, columns: Columns) -> Iterator[Record | Fault]:
-    causes = []
+    faults = []
     found = False
     for sheet in workbook.sheets_metadata:
         if sheet.visible != SheetVisibleEnum.Visible:
@@ -46,13 +46,13 @@ def _read_sheets(workbook: CalamineWorkbook, columns: Columns) -> Iterator[Recor
         top = list(islice(rows, HEADER_WITHIN_ROWS))
         if (header := likeliest_header(top, columns)) is None:
             continue
-        if cause := header_fault(header, columns):
-            causes.append(Fault(f"sheet {sheet.name}", cause))
+        if fault := header_fault(header.values, columns, f"sheet {sheet.name}"):
+            faults.append(fault)
         else:
             found = True
             yield from records_below(header, chain(top, rows))
     if not found:
-        yield from causes or [Fault("", "the workbook is empty.")]
+        yield from faults or [Fault("", "the workbook is empty.")]
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Cells]:

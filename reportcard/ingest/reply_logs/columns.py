@@ -6,12 +6,12 @@ from typing import Any
 from reportcard.tables import Column, Columns, Row, is_blank, parse_structure, plain_name
 
 _ALIASES = {
-    "id": "reply_id case_id message_id request_id response_id sample_id example_id run_id uuid",
     "question": "input user_input query prompt user_message user_query user_question customer_message"
     " user_prompt input_text inputs request instruction message",
     "answer": "output response actual_output completion reply assistant_message assistant_response"
     " bot_response model_response model_output llm_response llm_output generated_answer generated_text"
     " prediction generation output_text choices",
+    "id": "reply_id case_id message_id request_id response_id sample_id example_id run_id uuid",
     "messages": "conversation conversations turns input_messages",
     "system": "system_prompt system_message system_instructions",
     "history": "chat_history conversation_history previous_messages",

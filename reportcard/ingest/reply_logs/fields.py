@@ -113,6 +113,7 @@ def _settle_texts(fields: dict[str, Any], row: Row, needs_question: bool) -> Non
 
 class MissingText(BadCell):
     def __init__(self, name: str, row: Row) -> None:
+        self.has_the_other = not row.values.keys().isdisjoint({"question", "answer", "messages"})
         aliases = next(column.aliases for column in COLUMNS if column.name == name)
         unknown = ", ".join(repr(str(heading)[:30]) for heading in list(row.others)[:12])
         super().__init__(

@@ -13,7 +13,7 @@ from reportcard.errors import BadRow, InputError
 from reportcard.ingest.reply_logs.columns import COLUMNS
 from reportcard.ingest.reply_logs.fields import MissingText, reply_in
 from reportcard.model import Reply
-from reportcard.tables import Row, read_table
+from reportcard.tables import OtherTable, Row, read_table
 
 MAX_NESTING = 64
 _TOO_DEEP = f"lists and objects are nested more than {MAX_NESTING} deep."
@@ -46,7 +46,7 @@ def reply_from(fields: Mapping[str, Any]) -> Reply:
 def _replies(path: Path | str) -> Iterator[Reply | BadRow]:
     """A file in which no row has a question or an answer gets one message, and not one for each row."""
     held_back: list[BadRow] = []
-    is_log = False
+    is_log = has_texts = False
     for row in read_table(path, COLUMNS):
         try:
             reply = row if isinstance(row, BadRow) else _keyed_reply(row, needs_question=True)
@@ -54,12 +54,17 @@ def _replies(path: Path | str) -> Iterator[Reply | BadRow]:
             reply = BadRow(row.file, row.place, _cause(error))
             if isinstance(error, MissingText) and not is_log:
                 held_back.append(reply)
+                has_texts |= error.has_the_other
                 continue
         is_log = True
         yield from held_back
         held_back.clear()
         yield reply
-    yield from [BadRow(str(path), "", held_back[0].cause)] if len(held_back) > 1 else held_back
+    if held_back:
+        first = held_back[0]
+        yield (BadRow if has_texts else OtherTable)(
+            first.file, "" if held_back[1:] else first.place, first.cause
+        )
 
 
 def _keyed_reply(row: Row, needs_question: bool) -> Reply:
