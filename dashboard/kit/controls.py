@@ -1,0 +1,43 @@
+"""Streamlit's controls, kept in the page's address."""
+
+from collections.abc import Callable, Iterable
+
+import streamlit as st
+
+
+def choice(
+    label: str,
+    name: str,
+    options: Iterable[str],
+    *,
+    default: str | None = None,
+    wording: Callable[[str], str] = str,
+) -> str | None:
+    """A drop-down for `?name=`. With no default it can be cleared. Its options may be logged text."""
+    chosen = st.query_params.get(name) or default
+    # A value that only the address knows still applies, so it must show.
+    known = list(dict.fromkeys([*options, *filter(None, [chosen])]))
+    st.session_state[name] = chosen
+    st.selectbox(
+        label,
+        known,
+        index=0 if default else None,
+        format_func=wording,
+        key=name,
+        placeholder="Any",
+        on_change=keep_in_address,
+        args=(name,),
+    )
+    return chosen
+
+
+def keep_in_address(name: str) -> None:
+    """The callback of a control whose key is `name`. A new choice starts again from the first page."""
+    kept = {key: value for key, value in st.query_params.items() if key not in (name, "page")}
+    value = st.session_state[name]
+    st.query_params.from_dict(kept | ({name: value} if value else {}))
+
+
+def reveal_switch() -> bool:
+    """Whether someone has asked to see personal data. An address can never ask."""
+    return st.toggle("Show personal data", key="reveal")

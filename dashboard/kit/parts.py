@@ -1,0 +1,73 @@
+"""The pieces that pages are made of. Each returns markup for `show`."""
+
+from collections.abc import Iterable, Sequence
+
+from markupsafe import Markup
+
+from reportcard.model import Status
+
+from .markup import Content, tag
+
+STATUS_LOOKS: dict[Status, tuple[str, str]] = {
+    "pass": ("✓", "pass"),
+    "fail": ("✗", "fail"),
+    "unverified": ("?", "unverified"),
+    "error": ("!", "error"),
+    "not_applicable": ("–", "n/a"),
+}
+"""A sign and a word for each, since colour alone tells some readers nothing."""
+
+
+def heading(title: str, about: Content = None) -> Markup:
+    return tag("header.heading", tag("h1", title), tag("p.muted", about) if about else None)
+
+
+def section(title: str, about: Content = None) -> Markup:
+    return tag("header.section", tag("h2", title), tag("p.muted", about) if about else None)
+
+
+def badge(status: Status, words: str | None = None) -> Markup:
+    sign, word = STATUS_LOOKS[status]
+    return tag(f"span.badge.{status}", f"{sign} {words or word}")
+
+
+def tile(label: str, figure: Content, note: Content = None, verdict: Content = None) -> Markup:
+    """One figure, with its denominator or budget as the note, and perhaps a badge."""
+    return tag(
+        "div.tile", tag("div.label", label, verdict), tag("div.figure", figure), tag("div.muted", note)
+    )
+
+
+def tiles(*several: Content) -> Markup:
+    return tag("div.tiles", several)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Content]]) -> Markup:
+    """Columns whose headings start with ">" are for numbers."""
+    kinds = [".number" if name.startswith(">") else "" for name in headings]
+
+    def line(element: str, cells: Sequence[Content]) -> Markup:
+        return tag("tr", (tag(element + kind, cell) for kind, cell in zip(kinds, cells, strict=True)))
+
+    head = line("th", [name.removeprefix(">") for name in headings])
+    return tag("table", tag("thead", head), tag("tbody", (line("td", row) for row in rows)))
+
+
+def logged(text: Content) -> Markup:
+    """Text from a reply, with its line breaks and its own direction of writing."""
+    return tag("div.logged", text, dir="auto")
+
+
+def notice(text: Content, status: Status = "unverified") -> Markup:
+    return tag(f"div.notice.{status}", tag("b", STATUS_LOOKS[status][0]), tag("div", text), role="status")
+
+
+def empty_state(title: str, advice: Content, *commands: str) -> Markup:
+    """What an empty page says: why it is empty, and what to run next."""
+    return tag(
+        "div.empty", tag("h2", title), tag("p.muted", advice), (tag("code", line) for line in commands)
+    )
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

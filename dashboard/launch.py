@@ -1,0 +1,54 @@
+"""Starts the dashboard in a process of its own, so that the caller never imports Streamlit."""
+
+import os
+import socket
+import subprocess
+import sys
+from ipaddress import ip_address
+from pathlib import Path
+
+from reportcard.errors import InputError
+
+PASSWORD_VARIABLE = "REPORTCARD_DASHBOARD_PASSWORD"
+
+
+def start_dashboard(data: Path, config: Path | None, host: str, port: int) -> subprocess.Popen[bytes]:
+    """The port accepts connections once this returns. Keep the result: the dashboard ends with its stdin."""
+    if not is_loopback(host) and not os.environ.get(PASSWORD_VARIABLE):
+        raise InputError(
+            f'On "{host}" other machines could read every reply. Set {PASSWORD_VARIABLE} to require a login,'
+            " or keep the dashboard on 127.0.0.1."
+        )
+    workspace = {"REPORTCARD_DATA": str(data)} | ({"REPORTCARD_CONFIG": str(config)} if config else {})
+    with _listen(host, port) as listener:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "reportcard.dashboard.server", str(listener.fileno())],
+            env=os.environ | workspace,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[listener.fileno()],
+            # Ctrl-C is for the caller, which then ends the dashboard.
+            start_new_session=True,
+        )
+
+
+def dashboard_url(host: str, port: int) -> str:
+    host = "localhost" if host in ("", "0.0.0.0", "::") else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise InputError(
+            f"The dashboard cannot listen on {host}, port {port}: {cause}. Choose another port or address."
+        ) from error

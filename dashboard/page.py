@@ -1,0 +1,17 @@
+"""What a page is. A module in views/ that defines `PAGE` joins the navigation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reportcard.config import Settings
+from reportcard.store.database import Store
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    path: str
+    """The page is at /PATH."""
+    order: int
+    """Its place in the navigation. The lowest is the home page."""
+    show: Callable[[Store, Settings], None]

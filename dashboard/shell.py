@@ -1,0 +1,40 @@
+"""What surrounds every page: navigation, styles, fresh data, and errors in plain words."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from reportcard.config import load_settings
+from reportcard.discovery import discover
+from reportcard.errors import ReportcardError
+from reportcard.scoring.drain import drain
+from reportcard.store.database import Store
+
+from .kit import notice, show
+from .page import Page
+
+_ASSETS = Path(__file__).with_name("assets")
+
+
+def show_page() -> None:
+    icon = (_ASSETS / "icon.svg").read_text(encoding="utf-8")
+    st.set_page_config(page_icon=icon, layout="wide")
+    st.logo(icon)
+    st.html(_ASSETS / "style.css")
+    pages: list[Page] = sorted(discover(f"{__package__}.views", "PAGE"), key=lambda page: page.order)
+    entries = [
+        st.Page(partial(_run, page), title=page.title, url_path=page.path, default=page is pages[0])
+        for page in pages
+    ]
+    st.navigation(entries, position="top").run()
+
+
+def _run(page: Page) -> None:
+    st.set_page_config(page_title=f"{page.title} · reportcard")
+    try:
+        store, settings = Store(), load_settings()
+        drain(store, wait=False)
+        page.show(store, settings)
+    except ReportcardError as error:
+        show(notice(str(error), "fail"))
