@@ -1,0 +1,104 @@
+"""The steps of `reportcard demo`. Only the sample app's words are scripted: the rest is the real thing."""
+
+import os
+import shlex
+import shutil
+import sys
+import webbrowser
+from pathlib import Path
+
+from reportcard import sample_app
+from reportcard.cli.terminal import progress, say, warn
+from reportcard.dashboard.launch import dashboard_url, start_dashboard
+from reportcard.errors import InputError, ReportcardError
+from reportcard.scoring.drain import drain
+from reportcard.server.listening import LOOPBACK, free_port, is_free, running_receiver
+from reportcard.server.serve import DASHBOARD_PORT
+from reportcard.store.database import Store
+from reportcard.store.selection import Selection, count_replies
+
+
+def refuse_real_data(store: Store) -> None:
+    drain(store)
+    with store.turn() as db:
+        everything = count_replies(db, Selection(origin=None))
+        scripted = count_replies(db, Selection(origin=None, model=sample_app.SCRIPTED_MODEL))
+    if everything > scripted:
+        raise InputError(
+            f"{store.folder} holds real replies, and the demo's would spoil their figures."
+            " Name another folder with --data."
+        )
+
+
+def copy_settings(store: Store) -> Path:
+    """The sample app's settings, put where they can be edited. Edits are kept."""
+    folder = store.folder / "settings"
+    folder.mkdir(exist_ok=True)
+    for packaged in (sample_app.SETTINGS, sample_app.FACTS):
+        if not (folder / packaged.name).exists():
+            shutil.copyfile(packaged, folder / packaged.name)
+    return folder / sample_app.SETTINGS.name
+
+
+def play_conversations(store: Store) -> None:
+    """Those that an earlier demo stored are not played again."""
+    if not (sessions := _unplayed(store)):
+        return
+    warn(f"Playing {len(sessions)} conversations with the sample shop assistant. Its model is scripted.")
+    with (
+        running_receiver(store) as receiver,
+        sample_app.running(otlp_endpoint=receiver) as url,
+        progress() as on_progress,
+    ):
+        for done, _ in enumerate(sample_app.play(url, sessions), 1):
+            on_progress("Conversations", done, len(sessions))
+    drain(store)
+    if _unplayed(store):
+        raise ReportcardError(
+            "The sample app's spans did not reach the receiver. Unset OTEL_SDK_DISABLED, and any"
+            f" proxy for {LOOPBACK}, then run the demo again."
+        )
+
+
+def print_next_steps(store: Store, config: Path) -> None:
+    where = shlex.join(["--data", _short(store.folder), "--config", _short(config)])
+    command = "reportcard" if shutil.which("reportcard") else shlex.quote(_short(_installed_command()))
+    say("\nLook closer:", "bold")
+    for step in ("cards --status fail", "cards --search 'delivery address'", "dashboard"):
+        say(f"  {command} {step} {where}")
+
+
+def open_dashboard(store: Store, config: Path, port: int | None) -> None:
+    port = port or (DASHBOARD_PORT if is_free(LOOPBACK, DASHBOARD_PORT) else free_port(LOOPBACK))
+    with start_dashboard(store.folder, config, LOOPBACK, port) as process:
+        url = dashboard_url(LOOPBACK, port)
+        try:
+            warn(f"\nThe dashboard is at {url}. Ctrl-C stops it.")
+            if sys.stdout.isatty() and _has_desktop():
+                webbrowser.open(url)
+            process.wait()
+        except KeyboardInterrupt:
+            return
+    raise ReportcardError(f"The dashboard stopped with exit code {process.returncode}.")
+
+
+def _unplayed(store: Store) -> dict[str, list[str]]:
+    with store.turn() as db:
+        return {
+            session: questions
+            for session, questions in sample_app.scripted_sessions().items()
+            if not count_replies(db, Selection(session_id=session))
+        }
+
+
+def _installed_command() -> Path:
+    return Path(sys.executable).with_name("reportcard")
+
+
+def _short(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _has_desktop() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
