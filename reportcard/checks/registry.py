@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from reportcard.checks.base import Check
+from reportcard.checks.criteria import criteria_checks
 from reportcard.checks.custom import checks_in
+from reportcard.checks.extensions import extended
 from reportcard.config import Settings
 from reportcard.discovery import discover
 from reportcard.errors import InputError, did_you_mean
@@ -19,7 +21,9 @@ def _built_in_checks() -> list[Check]:
 def all_checks(settings: Settings) -> dict[str, Check]:
     """Every check by name, on or off."""
     checks: dict[str, Check] = {}
-    for check in _built_in_checks() + [own for path in settings.checks.custom for own in checks_in(path)]:
+    built_in = map(extended, _built_in_checks()) if settings.judge.model else _built_in_checks()
+    custom = [own for path in settings.checks.custom for own in checks_in(path)]
+    for check in (*built_in, *custom, *criteria_checks(settings)):
         if check.name in checks:
             raise InputError(f'Two checks are named "{check.name}". Rename yours.')
         checks[check.name] = check

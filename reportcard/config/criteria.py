@@ -1,0 +1,72 @@
+"""A team's own criteria, in plain language."""
+
+import re
+import tomllib
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints, ValidationError, field_validator
+
+from reportcard.config.loading import describe_faults
+from reportcard.config.section import Section, Share
+from reportcard.config.settings import Settings
+from reportcard.errors import InputError
+
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+_PASS_FROM = {"compliance": 0.9, "quality": 0.7}
+_NAME = re.compile(r"[\w-]{1,60}")
+_PROHIBITION = re.compile(
+    r"(?:(?:the \w+|it|we) )?"
+    r"(?:(?:must |should |may |will )?never|(?:must|should|may|does|do)(?: not|n['’]t)|avoids?)\b",
+    re.IGNORECASE,
+)
+
+
+class Criterion(Section):
+    rule: Sentence
+    """One observable behaviour."""
+    when: Sentence | None = None
+    unless: Sentence | None = None
+    notes: Sentence | None = None
+    family: Literal["quality", "safety"] = "quality"
+    axis: Sentence | None = None
+    kind: Literal["compliance", "quality"] | None = None
+    pass_from: Annotated[Share, Field(gt=0)] | None = None
+    never: bool | None = None
+    """Whether the rule forbids something. It is read from the rule's first words when they are English."""
+
+    @property
+    def forbids(self) -> bool:
+        return bool(_PROHIBITION.match(self.rule)) if self.never is None else self.never
+
+    @property
+    def threshold(self) -> float:
+        kind = self.kind or ("compliance" if self.forbids or self.family == "safety" else "quality")
+        return self.pass_from or _PASS_FROM[kind]
+
+
+class Criteria(Section):
+    notes: Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000)] = ""
+    """What the judge should know about the business."""
+    criteria: dict[str, Criterion] = Field(default_factory=dict)
+
+    @field_validator("criteria")
+    @classmethod
+    def _plainly_named(cls, criteria: dict[str, Criterion]) -> dict[str, Criterion]:
+        for name in criteria:
+            if not _NAME.fullmatch(name):
+                raise ValueError(f'the name "{name}" must be up to 60 letters, digits, "_" or "-"')
+        return criteria
+
+
+def load_criteria(settings: Settings) -> Criteria:
+    if not (path := settings.judge.criteria):
+        return Criteria()
+    try:
+        return Criteria.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the criteria: {error.strerror}.") from error
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path}: not valid TOML in UTF-8: {error}.") from error
+    except ValidationError as error:
+        raise InputError("\n".join(f"{path}: {fault}" for fault in describe_faults(error))) from error

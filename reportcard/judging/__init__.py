@@ -1,0 +1,1 @@
+"""Puts questions about replies to an LLM judge, and believes only what its quotes bear out."""

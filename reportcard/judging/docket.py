@@ -1,0 +1,82 @@
+"""What the judge is asked about a reply: only what is still undecided, unless the settings say more."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from reportcard.checks.extensions import EXTENDED
+from reportcard.checks.registry import enabled_checks
+from reportcard.config import Settings
+from reportcard.config.criteria import load_criteria
+from reportcard.digest import digest
+from reportcard.errors import InputError, did_you_mean
+from reportcard.judging.case import Case, Question
+from reportcard.judging.rubrics import Rubric, all_rubrics, prompt_text
+from reportcard.model import Finding, Reply
+
+_SAMPLE_BYTES = 6
+
+
+@dataclass(frozen=True)
+class Docket:
+    settings: Settings
+    notes: str
+    rubrics: dict[str, Rubric]
+    """Those of the checks that are on."""
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        criteria = load_criteria(settings)
+        rubrics = all_rubrics(criteria)
+        # Where the judge extends a check, it is not shown what that check's rules demand.
+        open_to_review = rubrics.keys() - EXTENDED.keys()
+        for setting in ("confirm", "decide"):
+            for name in set(getattr(settings.judge, setting)) - open_to_review:
+                raise InputError(
+                    f'[judge] {setting} names "{name}", which the judge cannot take over.'
+                    f" {did_you_mean(name, open_to_review)}"
+                )
+        enabled = [check.name for check in enabled_checks(settings)]
+        return cls(settings, criteria.notes, {name: rubrics[name] for name in enabled if name in rubrics})
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the judge could give some reply another finding."""
+        pacing = {"concurrency", "requests_per_minute", "timeout_s", "daily_cap_usd", "daily_cap_tokens"}
+        judge = self.settings.judge.model_dump(exclude={*pacing, "api_key_env", "criteria", "sample", "seed"})
+        rubrics = {name: rubric.model_dump(exclude={"axis"}) for name, rubric in self.rubrics.items()}
+        return digest(prompt_text("instructions.txt"), self.notes, rubrics, judge, size=4)
+
+    def in_sample(self, key: str) -> bool:
+        """It depends on the reply and the seed alone, and a larger sample holds a smaller one."""
+        judge = self.settings.judge
+        return int(digest(judge.seed, key, size=_SAMPLE_BYTES), 16) < judge.sample * 256**_SAMPLE_BYTES
+
+    def questions(self, reply: Reply, local: Mapping[str, Finding]) -> list[Question]:
+        return [
+            Question(name, rubric, local[name])
+            for name, rubric in self.rubrics.items()
+            if name in local and self._is_asked(name, local[name], reply)
+        ]
+
+    def case(self, reply: Reply, questions: Iterable[Question]) -> Case:
+        case = Case(reply, list(questions), self.settings, self.notes)
+        for question in case.questions:
+            if lacking := question.rubric.lacking(reply):
+                why = f"The judge cannot decide this without the reply's {' and '.join(lacking)}."
+            elif case.too_long:
+                why = "The reply and its sources are longer than [judge] max_characters, so it was not sent."
+            else:
+                continue
+            case.unanswered[question.name] = Finding("unverified", why, by="judge")
+        return case
+
+    def _is_asked(self, name: str, finding: Finding, reply: Reply) -> bool:
+        judge = self.settings.judge
+        if finding.awaiting == "judge":
+            return True
+        if name in EXTENDED or self.rubrics[name].lacking(reply):
+            return False
+        if name in judge.decide:
+            return finding.status != "not_applicable"
+        return finding.status == "unverified" or (finding.status == "fail" and name in judge.confirm)

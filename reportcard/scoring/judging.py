@@ -1,0 +1,163 @@
+"""The last stage of scoring: the judge, on what rules and local models left open. It saves as it goes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from time import monotonic
+
+from filelock import FileLock
+
+from reportcard.backends.judge import JudgeStopped
+from reportcard.config import Settings
+from reportcard.judging.caller import Tab
+from reportcard.judging.case import Case
+from reportcard.judging.docket import Docket
+from reportcard.judging.findings import findings_of
+from reportcard.judging.judge import Judge
+from reportcard.model import Finding
+from reportcard.scoring.causes import causes_of
+from reportcard.scoring.judge_queue import JudgeQueue, Stage, answers_to_cache, recall_answers
+from reportcard.scoring.pending import OnProgress
+from reportcard.scoring.plan import Plan
+from reportcard.store.database import Store
+from reportcard.store.grades import Grade, grade_row, load_grades, pending_keys, save_grades
+from reportcard.store.judging import cache_answers
+from reportcard.store.selection import PRODUCTION, Selection
+from reportcard.text.figures import counted, percent
+
+_BATCH = 100
+_UNSAMPLED_BATCH = 2000
+_SAVE_EVERY_S = 1
+
+
+@dataclass(frozen=True)
+class JudgeRun:
+    judged: int = 0
+    left: int = 0
+    tab: Tab = field(default_factory=Tab)
+    cap: str | None = None
+    """How the spending stands, if the run stopped at the cap."""
+
+    @property
+    def at_cap(self) -> bool:
+        return self.cap is not None
+
+    def __bool__(self) -> bool:
+        return bool(self.judged or self.left)
+
+    def __str__(self) -> str:
+        done = f"Judged {counted(self.judged, 'reply', 'replies')}: {self.tab}."
+        if not self.cap:
+            return done
+        return (
+            f"{done} Stopped at the spending cap with {self.left:,} left: {self.cap}."
+            " Raise the cap, or score again after midnight UTC."
+        )
+
+
+def judge_pending(
+    store: Store,
+    settings: Settings,
+    selection: Selection = PRODUCTION,
+    *,
+    checks: Iterable[str] | None = None,
+    retry: bool = True,
+    limit: int | None = None,
+    on_progress: OnProgress = lambda stage, done, total: None,
+) -> JudgeRun:
+    """Judge the replies whose local scoring is finished, newest first; with `limit`, only that many.
+
+    A wrong key or a dead server raises JudgeStopped, once what was done is saved.
+    """
+    if not settings.judge.model:
+        return JudgeRun()
+    plan = Plan.of(settings, checks, use_models=True, retry=False)
+    sitting = _Sitting(store, JudgeQueue(Docket.of(settings)), frozenset(plan.versions))
+    store.create_folder()
+    # Two processes that judged at once would pay for the same replies.
+    with FileLock(store.folder / "judge.lock", mode=0o600):
+        waiting = sitting.queue.waiting(store, selection, retry=retry)
+        with store.turn() as db:
+            unready = set(pending_keys(db, selection, plan.unfinished))
+        ready = [key for key in waiting if key not in unready]
+        sitting.pass_over([key for key in ready if not waiting[key]])
+        sampled = [key for key in ready if waiting[key]]
+        judge = Judge(settings, store.folder)
+        sitting.hear(judge, sampled[:limit], on_progress)
+
+    run = JudgeRun(sitting.finished, len(sampled) - sitting.finished, judge.tab)
+    if isinstance(judge.stop, JudgeStopped):
+        raise JudgeStopped(f"{judge.stop} {run.judged:,} judged and saved, {run.left:,} left.")
+    return replace(run, cap=str(judge.stop)) if judge.stop else run
+
+
+class _Sitting:
+    def __init__(self, store: Store, queue: JudgeQueue, chosen: frozenset[str]) -> None:
+        self.queue = queue
+        self.finished = 0
+        self._store, self._docket, self._chosen = store, queue.docket, chosen
+        self._grades: dict[str, Grade] = {}
+
+    def pass_over(self, keys: Sequence[str]) -> None:
+        share = percent(self._docket.settings.judge.sample)
+        left_out = Finding("unverified", f"This reply is not in the {share} sample that the judge sees.")
+        for grades in self._load(keys, _UNSAMPLED_BATCH):
+            for grade in grades:
+                grade.judged = {
+                    name: left_out for name, own in grade.local.items() if own.awaiting == "judge"
+                }
+                grade.judge_progress = self.queue.mark("unsampled")
+            rows = [grade_row(grade, causes_of(grade.findings)) for grade in grades]
+            with self._store.turn() as db:
+                save_grades(db, rows)
+
+    def hear(self, judge: Judge, keys: Sequence[str], on_progress: OnProgress) -> None:
+        unsaved: list[Case] = []
+        saved_at = monotonic()
+        try:
+            for done, case in enumerate(judge.hear(self._cases(keys)), 1):
+                unsaved.append(case)
+                if monotonic() - saved_at > _SAVE_EVERY_S:
+                    self._save(unsaved)
+                    unsaved, saved_at = [], monotonic()
+                on_progress("Judge", done, len(keys))
+        finally:
+            self._save(unsaved)
+
+    def _load(self, keys: Sequence[str], size: int) -> Iterator[list[Grade]]:
+        for start in range(0, len(keys), size):
+            with self._store.turn() as db:
+                stored = load_grades(db, keys[start : start + size])
+            yield [grade for row in stored if (grade := row.decode()).current]
+
+    def _cases(self, keys: Sequence[str]) -> Iterator[Case]:
+        for grades in self._load(keys, _BATCH):
+            cases = []
+            for grade in grades:
+                self._grades[grade.reply.key] = grade
+                chosen = {name: finding for name, finding in grade.local.items() if name in self._chosen}
+                cases.append(self._docket.case(grade.reply, self._docket.questions(grade.reply, chosen)))
+            recall_answers(self._store, cases)
+            yield from cases
+
+    def _save(self, cases: Sequence[Case]) -> None:
+        """A reply that changed meanwhile stays pending, and finds its answers in the cache."""
+        graded = [
+            (self._grades.pop(case.reply.key), case) for case in cases if case.reply.key in self._grades
+        ]
+        updated = [self._updated(grade, case) for grade, case in graded if not case.open_questions]
+        rows, answers = (
+            [grade_row(grade, causes_of(grade.findings)) for grade in updated],
+            answers_to_cache(cases),
+        )
+        if rows or answers:
+            with self._store.turn() as db:
+                cache_answers(db, answers)
+                self.finished += len(rows) - len(save_grades(db, rows))
+
+    def _updated(self, grade: Grade, case: Case) -> Grade:
+        kept = {name: finding for name, finding in grade.judged.items() if name not in self._chosen}
+        judged = kept | findings_of(case)
+        stage: Stage = "done" if self._docket.rubrics.keys() <= self._chosen else "partial"
+        if any(finding.status == "error" for finding in case.unanswered.values()):
+            stage = "error"
+        return replace(grade, judged=judged, judge_progress=self.queue.mark(stage))
