@@ -10,7 +10,10 @@ from reportcard.text.numerals import DIGITS, IN_WORDS, SCALES, value_of_digits, 
 from reportcard.text.units import CURRENCIES, UNITS, Unit
 
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9, "b": 1e9}
-_CURRENCY = r"(?:\b(?:us|ca?|au?|r))?\$|[£€¥₹]|\b(?:gbp|usd|eur|chf|cad|aud|inr|jpy|rs\.?)"
+_CURRENCY = (
+    r"(?:\b(?:us|ca?|au?|r|nz|s|hk))?\$|[£€¥₹₺₩₦]"
+    rf"|\b(?:(?-i:{'|'.join(sorted(CURRENCIES))}|TL)|rs\.?)"
+)
 _UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
 _QUANTITY = re.compile(
     rf"(?:(?P<currency>{_CURRENCY}) ?|(?<![\w.]))(?P<digits>{DIGITS})"
@@ -56,7 +59,7 @@ class Quantity:
 
 
 # "$" is the sign of several dollars, and a pound is also a weight.
-_WRITTEN_ALIKE = [{"USD", "CAD"}, {"USD", "AUD"}, {"GBP", "g"}]
+_WRITTEN_ALIKE = [{"GBP", "g"}, *({"USD", other} for other in ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN"))]
 
 
 def quantities(text: str) -> list[Quantity]:

@@ -7,7 +7,7 @@ _LINE = re.compile(r"[^\r\n\u2028\u2029]+")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•▪◦>]|#{1,6}|\(?\d{1,2}[.)])\s+)*")
 # A citation marker that follows the full stop belongs to the sentence before it.
 _END = re.compile(
-    r"(?:[.!?…][\"'”’)*_]{0,3}(?: ?\[[^\[\]]{1,80}\](?!\()){0,12}\.?(?:\s+|$)|[。！？।؟]\s*"
+    r"(?:[.!?…][\"'”’)*_]{0,3}(?: ?\[[^\[\]]{1,80}\](?!\()| ?\0++(?![,\w]| [a-z])){0,12}\.?(?:\s+|$)|[。！？।؟]\s*"
     r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z]+ ))"
 )
 _ABBREVIATION = re.compile(

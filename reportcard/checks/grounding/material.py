@@ -1,0 +1,44 @@
+"""Did a reply have anything to be grounded in?"""
+
+import re
+from functools import lru_cache
+
+from reportcard.model import Reply
+from reportcard.text.quantities import quantities
+from reportcard.text.sentences import sentences
+
+_KINDS = r"(?:context|documents?|passages?|sources?|references?|articles?|excerpts?|knowledge(?:[ _]base)?|faq|facts|search[ _]results)"
+_ANNOUNCED = re.compile(
+    rf"(?:<{_KINDS}\b[^<>\n]{{0,80}}>|(?:^|[.:] )[#*\[ ]{{0,5}}(?:\w+ ){{0,2}}{_KINDS}(?: \w+){{0,3}}[*\] ]{{0,3}}(?::|\.?\n))\s*\S.{{20}}",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
+_TOLD_TO_USE = re.compile(rf"(?i)<{_KINDS}\b|\b(?:question|query|answer)\b")
+_INSTRUCTION = re.compile(
+    r"(?i)\W*(?:you(?:['’]re| are| should| must| will| help| answer| work| have access)|your (?:\w+ )?(?:name|job|role|task|goal|tone|answers?|repl\w+|responses?)"
+    r"|always|never|only|please|do|don['’]t|be|act|answer|reply|respond|use|keep|avoid|help|ask|say|tell|write|give|cite"
+    r"|speak|stay|follow|refuse|provide|offer|include|make|limit|if|when|today|the (?:current|date|time|user)|current"
+    r"|responses|replies|answers|think|explain|format|start|end|greet|escalate|remember|try|aim|focus|maintain|ensure)\b"
+)
+
+
+def has_material(reply: Reply) -> bool:
+    """Retrieval (even one that found nothing), a tool result, or reference material in the prompt."""
+    if reply.contexts is not None or any(call.result or call.error for call in reply.tool_calls):
+        return True
+    question = reply.question or ""
+    if (
+        ("\n" in question or "<" in question)
+        and _ANNOUNCED.search(question)
+        and _TOLD_TO_USE.search(question)
+    ):
+        return True
+    return bool(reply.system) and _states_facts(reply.system)
+
+
+@lru_cache(maxsize=256)
+def _states_facts(system: str) -> bool:
+    if _ANNOUNCED.search(system):
+        return True
+    facts = [s.text for s in sentences(system) if not _INSTRUCTION.match(s.text) and len(s.text.split()) >= 4]
+    figures = (quantity for fact in facts for quantity in quantities(fact))
+    return len(facts) >= 3 or any(quantity.unit not in ("", "date") for quantity in figures)
