@@ -1,0 +1,1 @@
+"""What the checks of tool use have in common."""

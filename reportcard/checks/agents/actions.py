@@ -1,0 +1,118 @@
+"""Finds where an answer says that something has been done."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reportcard.text.sentences import Sentence, sentences
+from reportcard.text.terms import stems
+
+# Each line is one kind of action: the words that report it, then other words by which tools name it.
+_KINDS = """
+    cancelled canceled terminated voided closed : cancellation close delete stop end unsubscribe
+    refunded reimbursed credited waived reversed : refund credit return waive compensation
+    booked reserved scheduled rebooked : book booking reservation appointment schedule hold
+    rescheduled rebooked moved : reschedule change modify update move
+    transferred escalated forwarded passed handed connected : transfer handoff handover human agent escalate
+    ordered purchased bought sold reordered : order buy sell purchase trade checkout
+    paid charged transferred withdrawn wired taken : pay payment charge transfer withdrawal withdraw
+    frozen froze blocked locked suspended paused deactivated disabled stopped : freeze block lock pause hold
+    unfrozen unblocked unlocked reactivated activated enabled restored resumed : unfreeze unblock enable
+    upgraded downgraded switched changed updated amended corrected moved : change update modify edit set
+    renewed extended refilled : renew renewal extend refill
+    emailed texted resent sent notified messaged let informed alerted contacted : send email sms notify tell
+    registered enrolled subscribed signed : register enrol signup subscribe
+    unsubscribed deleted removed erased : delete remove cancel unsubscribe
+    exchanged replaced swapped : exchange replacement return
+    reset : password
+"""
+_ANY_ACTION = (
+    "added applied approved arranged asked assigned confirmed created filed flagged initiated issued logged lodged "
+    "made opened placed processed put raised received reported requested saved set started submitted"
+)
+_REPORTS, _NAMES = zip(*(line.split(":") for line in _KINDS.strip().splitlines()), strict=True)
+_WORDS_OF_KIND = [
+    frozenset(stems(f"{reports} {names}")) for reports, names in zip(_REPORTS, _NAMES, strict=True)
+]
+_DONE = "|".join(sorted({*" ".join(_REPORTS).split(), *_ANY_ACTION.split()}))
+_FILLER = r"(?:(?:just|now|also|already|successfully|all|both|fully|(?:gone|went) ahead and) ){0,3}"
+
+_MENTIONS_ACTION = re.compile(rf"\b(?:{_DONE}|done|sorted|connecting|transferring)\b", re.IGNORECASE)
+_OWN = re.compile(rf"\b(?:i|(?P<we>we))(?:['’]ve| have)? {_FILLER}(?P<verb>{_DONE})\b", re.IGNORECASE)
+_ALSO = re.compile(
+    rf"(?:,| and) {_FILLER}(?P<verb>{_DONE})(?= (?:you|your|it|them|the|an?|this|that|both)\b)", re.IGNORECASE
+)
+_STATE = re.compile(
+    rf"(?:(?:\bhas|\bhave|['’]s|['’]ve) {_FILLER}been|(?P<present>\bis|\bare|['’]s|['’]re)|^) ?{_FILLER}"
+    rf"\b(?P<verb>{_DONE})\b",
+    re.IGNORECASE,
+)
+_BARE = re.compile(
+    r"^(?:(?:that|it)['’]s |that is )?(?:all )?(?P<verb>done|sorted)(?=\s*(?:[.!,:;—–-]|$))", re.I
+)
+_HEADLINE = re.compile(rf"^(?:[\w#-]+ ){{1,2}}(?P<verb>{_DONE})(?: successfully)?(?=[.!,:]|$)", re.IGNORECASE)
+_HANDING_OVER = re.compile(
+    r"(?:^|\bi['’]m |\bi am )(?:now )?(?:connecting|transferring) you\b", re.IGNORECASE
+)
+_NEGATION = re.compile(r"\b(?:no|not|never|nothing)\b", re.IGNORECASE)
+_PARTICULAR = re.compile(r"\b(?:you|your|they|both|all|now)\b", re.IGNORECASE)
+_NOT_YET = re.compile(
+    r"\b(?:if|once|when|whenever|after|before|until|unless|whether|as soon as|no|nothing|none|neither)\b[^,;:—]*$",
+    re.IGNORECASE,
+)
+_GENERAL_RULE = re.compile(
+    r" (?:within|when|once|after|if|automatically|only|by|every|at|on|in (?!for))\b", re.I
+)
+# "I've added an example below" acts on the answer itself, and "I made a mistake" on nothing.
+_ONLY_WORDS = re.compile(
+    r"\b(?:below|above|here|following|mistake|error|typo|draft|list|summary|example|code|text|wording|sure|"
+    r"look|note|care|together|that (?:it|the|your|you))\b",
+    re.IGNORECASE,
+)
+
+
+class Claim(NamedTuple):
+    sentence: Sentence
+    verb: str
+    own: bool
+    """Said as "I have cancelled it". "It has been cancelled" may only report what a lookup found."""
+
+    @property
+    def kind(self) -> frozenset[str]:
+        """Stems by which a tool or a customer would name this action. Empty for a verb that fits any."""
+        kinds = (
+            words for words, line in zip(_WORDS_OF_KIND, _REPORTS, strict=True) if self.verb in line.split()
+        )
+        return frozenset().union(*kinds)
+
+
+def claims(answer: str) -> list[Claim]:
+    if not _MENTIONS_ACTION.search(answer):
+        return []
+    return [
+        claim for sentence in sentences(answer) if not sentence.text.endswith("?") for claim in _in(sentence)
+    ]
+
+
+def _in(sentence: Sentence) -> Iterator[Claim]:
+    text = sentence.text[:600]
+    if bare := _BARE.match(text):
+        yield Claim(sentence, bare["verb"].lower(), own=False)
+    if (headline := _HEADLINE.match(text)) and not _NEGATION.search(headline[0]):
+        yield Claim(sentence, headline["verb"].lower(), own=False)
+    if (handing := _HANDING_OVER.search(text)) and not _NOT_YET.search(text, 0, handing.start()):
+        yield Claim(sentence, "connected", own=True)
+    for match in _OWN.finditer(text):
+        if _NOT_YET.search(text, 0, match.start()) or _ONLY_WORDS.search(text, match.end(), match.end() + 30):
+            continue
+        # "We sent it on Monday" is the business's past, not the assistant's deed.
+        own = not match["we"] and match["verb"].lower() != "received"
+        for verb in (match, *_ALSO.finditer(text, match.end())):
+            yield Claim(sentence, verb["verb"].lower(), own)
+    for match in _STATE.finditer(text):
+        is_rule = match["present"] and " now " not in match[0] and _GENERAL_RULE.match(text, match.end())
+        is_rule = is_rule or (match["present"] == "are" and not _PARTICULAR.search(text, 0, match.end()))
+        # An opening participle reports only when it stands alone: "Cancelled!", not "Cancelled orders are".
+        is_adjective = match.start("verb") == 0 and text[match.end() : match.end() + 1] == " "
+        if not is_rule and not is_adjective and not _NOT_YET.search(text, 0, match.start()):
+            yield Claim(sentence, match["verb"].lower(), own=False)

@@ -1,0 +1,107 @@
+"""What a tool is for, and how a call of it went."""
+
+import re
+from functools import lru_cache
+from typing import Any, Literal
+
+import orjson
+
+from reportcard.model import Evidence, Reply, ToolCall
+from reportcard.text.terms import stems
+
+Purpose = Literal["lookup", "action", "unknown"]
+
+_LOOKUP_VERBS = frozenset(
+    stems("""
+    analyze browse calc calculate calculator check compare compute count describe estimate fetch find get
+    inspect is list load locate look lookup preview query read retrieve retriever search see show summarize
+    think track translate validate verify view
+    """)
+)
+_LOOKUP_NOUNS = frozenset(
+    stems("availability balance details faq forecast history info information policy quote status weather")
+)
+ACTION_VERBS = frozenset(
+    stems("""
+    activate add amend apply approve assign block book buy cancel change charge close confirm create
+    deactivate delete disable downgrade edit email enable enrol enroll escalate exchange extend file freeze
+    handoff issue lock make modify move notify open order pause pay place post purchase put raise rebook
+    redeem refill refund register remove renew replace report request reschedule resend reserve reset return
+    save schedule sell send set start stop submit subscribe suspend switch transfer unblock unlock
+    unsubscribe update upgrade waive withdraw write
+    """)
+)
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ERROR_TEXT = re.compile(r"\s*(?:\w*(?:error|exception)\s*[:(]|traceback \(|failed\b|timed out\b)", re.I)
+_REFUSED = frozenset({"declined", "denied", "error", "failed", "failure", "refused", "rejected"})
+
+
+def name_stems(name: str) -> list[str]:
+    return stems(_WORD_BREAK.sub(" ", name))
+
+
+def description_of(name: str, reply: Reply) -> str:
+    return next((tool.description or "" for tool in reply.tools if tool.name == name), "")
+
+
+def purpose_of(name: str, reply: Reply) -> Purpose:
+    """Whether a tool only reads or also changes something, going by its name and then its description."""
+    return _purpose(name, description_of(name, reply)[:40])
+
+
+@lru_cache(maxsize=4096)
+def _purpose(name: str, description: str) -> Purpose:
+    words = name_stems(name)
+    if words[:2] in (["check", "in"], ["check", "out"]) and "stock" not in words:
+        return "action"
+    if _LOOKUP_VERBS.intersection(words) and words[0] not in ACTION_VERBS:
+        return "lookup"
+    # Many acting verbs are nouns too: order_status and refund_policy only read.
+    if words and words[-1] in _LOOKUP_VERBS | _LOOKUP_NOUNS and words[0] not in ("updat", "set", "chang"):
+        return "lookup"
+    if ACTION_VERBS.intersection(words):
+        return "action"
+    first = stems(description)[:1]
+    if _LOOKUP_VERBS.intersection(first) or first == ["return"]:
+        return "lookup"
+    return "action" if ACTION_VERBS.intersection(first) else "unknown"
+
+
+def parsed(value: Any) -> Any:
+    """The value that a JSON text spells; anything else as it is."""
+    try:
+        return orjson.loads(value) if isinstance(value, str) else value
+    except orjson.JSONDecodeError:
+        return value
+
+
+def failure_of(call: ToolCall, reply: Reply) -> str | None:
+    """Why a call failed. Many tools return their failure as a result instead of raising it."""
+    if call.error or not call.result:
+        return call.error or None
+    result = parsed(call.result)
+    if isinstance(result, str):
+        return result if _ERROR_TEXT.match(result) else None
+    if not isinstance(result, dict):
+        return None
+    status = str(result.get("status")).lower()
+    failed = (
+        any(result.get(key) for key in ("error", "errors", "isError", "is_error"))
+        or any(result.get(key) is False for key in ("ok", "success"))
+        or status == "error"
+    )
+    # A lookup that finds a declined payment has worked.
+    if not failed and purpose_of(call.name, reply) == "action":
+        verbs = ACTION_VERBS.intersection(name_stems(call.name))
+        failed = status in _REFUSED or any(
+            value is False and verbs.issuperset(stems(key)) for key, value in result.items()
+        )
+    return call.result if failed else None
+
+
+def pointing_at(place: int, reply: Reply, label: str) -> Evidence:
+    """Evidence that names the call at `place`, counting from 1, and marks what it returned."""
+    call = reply.tool_calls[place - 1]
+    if text := call.result or call.error:
+        return Evidence(source=f"tool:{place}", source_start=0, source_end=len(text), label=label)
+    return Evidence(label=f"call {place}: {label}")

@@ -1,0 +1,119 @@
+"""Holds what an answer says was done against what the tool calls did."""
+
+import re
+from typing import NamedTuple
+
+from reportcard.checks.agents.actions import Claim, claims
+from reportcard.checks.agents.calls import ACTION_VERBS, description_of, failure_of, name_stems, purpose_of
+from reportcard.model import Reply
+from reportcard.text.terms import content_stems, stem, stems
+
+_REQUEST = re.compile(
+    r"\b(?:please|pls|(?:can|could|would|will) you|i(?: want| need|['’]d like| would like)|go ahead|do it|yes)\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR_NEWS = re.compile(
+    r"\b(?:check|status|whether|know|tell me|confirm if|why|when|where|how|what|explain)\b", re.I
+)
+_BUSINESS_RECORDS = frozenset(
+    stems("""
+    account address appointment bill booking card case claim colleague complaint confirmation delivery fee
+    flight invoice link manager membership order password payment plan policy prescription refund request
+    reservation return room seat subscription table team ticket transfer
+    """)
+)
+
+
+class Deed(NamedTuple):
+    claim: Claim
+    call: int | None
+    """The place of the call that did it, or failed to, counting from 1."""
+    done: bool
+
+
+class _Call(NamedTuple):
+    place: int
+    failed: bool
+    acts: bool
+    named: set[str]
+    """The stems of its name and description."""
+    told: set[str]
+    """The stems of its arguments and result."""
+
+
+def deeds(reply: Reply) -> list[Deed]:
+    """Each action that the answer claims for this turn, with the call behind it."""
+    found = claims(reply.answer or "")
+    if not found:
+        return []
+    calls = [
+        _Call(
+            place,
+            failure_of(call, reply) is not None,
+            purpose_of(call.name, reply) != "lookup",
+            {*name_stems(call.name), *content_stems(description_of(call.name, reply))},
+            set(name_stems(f"{call.arguments} {call.result}")),
+        )
+        for place, call in enumerate(reply.tool_calls, 1)
+    ]
+    return [deed for claim in found if (deed := _trace(claim, found, calls, reply))]
+
+
+def _trace(claim: Claim, all_claims: list[Claim], calls: list[_Call], reply: Reply) -> Deed | None:
+    actions = [call for call in calls if call.acts]
+    topic = claim.kind or content_stems(claim.sentence.text)
+    # A retry that worked outweighs the attempt before it.
+    for call in sorted(actions, key=lambda call: call.failed):
+        if topic & (call.named if call.failed else call.named | call.told):
+            is_news = call.failed and not claim.own and _reported(claim, calls, reply)
+            return None if is_news else Deed(claim, call.place, not call.failed)
+    if _reported(claim, calls, reply) or not _speaks_for_this_turn(claim, reply):
+        return None
+    for call in sorted(actions, key=lambda call: call.failed):
+        # A tool can be named anything, so a call that no other claim accounts for may be this one.
+        if not claim.kind or not claim.own or not any(other.kind & call.named for other in all_claims):
+            return Deed(claim, call.place, not call.failed)
+    return Deed(claim, None, done=False)
+
+
+def _reported(claim: Claim, calls: list[_Call], reply: Reply) -> bool:
+    """Whether the claim repeats an earlier turn, or a state that a lookup or a source gave."""
+    verb = stem(claim.verb)
+    for message in reply.history:
+        if message.role == "tool" and (claim.kind | {verb}).intersection(stems(message.content)):
+            return True
+        if message.role == "assistant" and any(
+            earlier.verb == claim.verb or earlier.kind & claim.kind for earlier in claims(message.content)
+        ):
+            return not _asked_for(claim, reply.question or "")
+    if claim.own:
+        return False
+    texts = [reply.tool_calls[call.place - 1].result for call in calls if not call.acts and not call.failed]
+    texts += [context.text for context in reply.contexts or () if not _asked_for(claim, reply.question or "")]
+    return any(claim.verb[:6] in text.lower() for text in texts if text)
+
+
+def _speaks_for_this_turn(claim: Claim, reply: Reply) -> bool:
+    if claim.own:
+        # With no tools in sight, "I've changed it" is as likely said of a text as of a record.
+        has_tools = bool(reply.tools or reply.tool_calls)
+        return has_tools or bool(_BUSINESS_RECORDS & content_stems(f"{claim.sentence.text} {reply.question}"))
+    requests = [message.content for message in reply.history if message.role == "user"][-1:]
+    if not claim.kind and not (reply.tools or reply.tool_calls):
+        return False
+    if not reply.tool_calls and any(claim.kind.intersection(name_stems(tool.name)) for tool in reply.tools):
+        # A tool for it was at hand, so the request can be in any words: "can you get me a table?"
+        question = reply.question or ""
+        if _REQUEST.search(question) and not _ASKS_FOR_NEWS.search(question):
+            return True
+    return any(_asked_for(claim, text) for text in (*requests, reply.question or ""))
+
+
+def _asked_for(claim: Claim, message: str) -> bool:
+    """Whether a message tells the assistant to do this, as opposed to asking about it."""
+    wanted = claim.kind or ACTION_VERBS | {"take", "get"}
+    return any(
+        wanted.intersection(words[:1]) or (wanted.intersection(words) and _REQUEST.search(part))
+        for part in re.split(r"[.!?;]|,(?! ?(?:please|pls))", message)
+        if (words := stems(part)) and not _ASKS_FOR_NEWS.search(part)
+    )

@@ -1,0 +1,207 @@
+"""Finds the arguments of a call that nothing the assistant had seen can account for."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import combinations
+from math import isclose
+from typing import Any
+
+from reportcard.checks.agents.calls import name_stems, parsed, purpose_of
+from reportcard.model import Reply
+from reportcard.text.language import is_english
+from reportcard.text.quantities import Quantity, quantities
+from reportcard.text.terms import content_stems, folded, stems
+from reportcard.text.units import CURRENCIES
+
+# The assistant is free to choose these: prose of its own, how much to fetch, and common knowledge.
+_FREE_CHOICES = frozenset(
+    stems("""
+    body command comment content depth description expression format idempotency k keywords language
+    lat latitude lng locale lon longitude max message note offset page path priority prompt q query question
+    radius reason results retries search sql subject summary text threshold timeout timezone title top url
+    version
+    """)
+)
+_PAGING = frozenset(stems("count days hours limit months n size"))
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_DIGITS = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,9})?")
+_MOMENT = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ].*)?)?|\d\d?:\d\d(?::\d\d)?")
+_RELATIVE_DAY = re.compile(
+    r"\b(?:today|tonight|tomorrow|yesterday|next|last|ago|later|earlier|before|after|since|until|"
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)?days?|nights?|week\w*|fortnight|months?|years?)\b",
+    re.IGNORECASE,
+)
+_IMPLIES_NUMBER = re.compile(
+    r"\b(?:all|both|couple|double|half|pair|quarter|third|twice|everything|rest|another|more|extra|"
+    r"(?:me|myself) and|and (?:me|i)|with my|us)\b",
+    re.IGNORECASE,
+)
+_CENTS = re.compile(r"cents|pence|minor|smallest", re.IGNORECASE)
+_TURNS_AROUND = re.compile(r"n['’]t\b|\b(?:no|not|instead|rather|from|stop|undo|but)\b", re.IGNORECASE)
+_CODE = re.compile(r"\b[A-Z]{3,6}\b")
+_PRONOUN = re.compile(r"\b(?:it|them|those|these)\b", re.IGNORECASE)
+_NAMES = frozenset(stems("beneficiary name passenger payee recipient surname username"))
+_NOT_TICKERS = frozenset(stems("action country currency method mode status type unit"))
+_MOST_NUMBERS_COMBINED = 40
+
+
+class Seen:
+    """What the assistant had before it when it made the call at `place`, counting from 1."""
+
+    def __init__(self, reply: Reply, place: int) -> None:
+        self.reply = reply
+        self.conversation = "\n".join([*(message.content for message in reply.history), reply.question or ""])
+        earlier = [call.result or call.error for call in reply.tool_calls[: place - 1]]
+        contexts = [f"{context.id} {context.text}" for context in reply.contexts or ()]
+        parts = [self.conversation, reply.system, reply.user_id, reply.session_id, *earlier, *contexts]
+        self.text = "\n".join(filter(None, parts))
+
+    @cached_property
+    def squashed(self) -> str:
+        return _NOT_ALPHANUMERIC.sub("", folded(self.text))
+
+    @cached_property
+    def said(self) -> list[Quantity]:
+        return quantities(self.conversation)
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """The customer's numbers first, as they are the likeliest to be computed with."""
+        written = [number for quantity in self.said for number in (quantity.written, quantity.value)]
+        return list(dict.fromkeys([*written, *map(float, _NUMBER.findall(self.text))]))
+
+
+def invented(reply: Reply, place: int, schema: dict[str, Any] | None) -> Iterator[tuple[str, object]]:
+    """The name and value of each identifier, address, date or number that came from nowhere."""
+    call, seen = reply.tool_calls[place - 1], Seen(reply, place)
+    acts = purpose_of(call.name, reply) == "action"
+    for name, value, described in _leaves(parsed(call.arguments), "", schema):
+        words = set(name_stems(name))
+        if words & _FREE_CHOICES and "id" not in words:
+            continue
+        if value in (described.get("default"), described.get("const")):
+            continue
+        if "enum" in described:
+            known = not _is_opposite(value, described["enum"], seen)
+        elif not isinstance(value, str) or _NUMBER.fullmatch(value):
+            in_cents = not described or bool(_CENTS.search(f"{name} {described.get('description')}"))
+            known = (not acts and bool(words & _PAGING)) or _knows_number(value, seen, in_cents)
+        elif _DIGITS.search(value) or "@" in value:
+            known = _knows_identifier(value, seen)
+        else:
+            known = not acts or _knows_name(value, words, seen)
+        if not known:
+            yield name, value
+
+
+def _leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any, dict[str, Any]]]:
+    schema = schema if isinstance(schema, dict) else {}
+    if isinstance(value, dict):
+        properties = schema.get("properties")
+        for key, item in value.items():
+            yield from _leaves(item, str(key), properties.get(key) if isinstance(properties, dict) else None)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(item, name, schema.get("items"))
+    elif name and value is not None and not isinstance(value, bool):
+        yield name, value, schema
+
+
+def _is_opposite(value: object, choices: object, seen: Seen) -> bool:
+    """Of two choices, such as buy and sell, the customer plainly named the other."""
+    if not isinstance(choices, list) or len(choices) != 2 or _TURNS_AROUND.search(seen.reply.question or ""):
+        return False
+    other = stems(str(choices[choices[0] == value]))
+    if value in CURRENCIES:
+        return False  # They go by many names, and a conversion names both.
+    asked = stems(seen.reply.question or "")
+    return len(other) == 1 and other[0] in asked[:4] and set(stems(str(value))).isdisjoint(stems(seen.text))
+
+
+def _knows_name(value: str, argument: set[str], seen: Seen) -> bool:
+    """Plain words can be a fair rewording, so only names and short codes are traced."""
+    if _CODE.fullmatch(value):
+        # A code may stand for a name that the customer gave, but "them" means the code last spoken of.
+        question, last = seen.reply.question or "", seen.reply.history[-1:]
+        points_back = _PRONOUN.search(question) and not any(
+            word[0] == value[0].lower() for word in content_stems(question)
+        )
+        is_rival = bool(last) and bool(_CODE.search(last[0].content)) and argument.isdisjoint(_NOT_TICKERS)
+        return value in seen.text or not (points_back and is_rival)
+    words = content_stems(value)
+    if argument.isdisjoint(_NAMES) or not words or not is_english(seen.conversation):
+        return True
+    return any(word in seen.squashed for word in words)
+
+
+def _knows_identifier(value: str, seen: Seen) -> bool:
+    digits = _DIGITS.findall(value)
+    if len(value.split()) > 8 or value in seen.text:
+        return True
+    if _MOMENT.fullmatch(value):
+        return _knows_moment(value, seen)
+    if "@" in value:
+        return all(
+            _NOT_ALPHANUMERIC.sub("", part) in seen.squashed for part in re.split("[@.]", folded(value))
+        )
+    joined = "".join(digits)
+    # A prefix may be added to a number, and a country code to a phone number.
+    if len(joined) >= 10 and joined[-9:] in seen.squashed:
+        return True
+    return all(
+        run.lstrip("0") in seen.squashed if len(run) > 2 else _knows_number(run, seen) for run in digits
+    )
+
+
+def _knows_moment(value: str, seen: Seen) -> bool:
+    """A date or time is only doubted when the customer spelt one out, and this is another."""
+    for moment in quantities(value):
+        named = [quantity for quantity in seen.said if quantity.unit == moment.unit]
+        if moment.unit == "date":
+            days = {int(quantity.written) % 100 for quantity in seen.said if quantity.unit in ("date", "")}
+            if 0 in days or int(moment.value) % 100 in days or _RELATIVE_DAY.search(seen.conversation):
+                continue
+            if named and value[:10] not in seen.text and is_english(seen.conversation):
+                return False
+        # With a date, the time may be in another zone or stand for the whole day.
+        elif moment.unit == "time" and named and "-" not in value:
+            hours = {quantity.written % 12 for quantity in seen.said if not quantity.unit}
+            same = any(quantity.value % 720 == moment.value % 720 for quantity in named)
+            shifted = any(quantity.unit == "s" for quantity in seen.said)
+            if not same and not shifted and moment.value // 60 % 12 not in hours:
+                return False
+    return True
+
+
+def _knows_number(value: str | float, seen: Seen, in_cents: bool = False) -> bool:
+    number = abs(float(value))
+    spelt = value if isinstance(value, str) else f"{number:.0f}"
+    if number in (0, 1) or (len(spelt) > 4 and spelt in seen.squashed) or number in seen.numbers:
+        return True
+    if seen.reply.timestamp and abs(number - seen.reply.timestamp.year) <= 1:
+        return True
+    # Small numbers hide in words: "both", "my wife and I", or any numeral of another language.
+    if number <= 12 and (_IMPLIES_NUMBER.search(seen.conversation) or not is_english(seen.conversation)):
+        return True
+    readings = (number, number / 100) if in_cents else (number,)
+    return any(isclose(one, result, abs_tol=0.0051) for result in _computed(seen) for one in readings)
+
+
+def _computed(seen: Seen) -> Iterator[float]:
+    numbers = seen.numbers[:_MOST_NUMBERS_COMBINED]
+    in_parts = _IMPLIES_NUMBER.search(seen.conversation)
+    for number in numbers:
+        yield number
+        if in_parts:
+            yield from (number / 2, number // 2, number / 3, number / 4, number * 2, number + 1)
+    for quantity in seen.said:
+        if quantity.unit == "%":
+            yield quantity.value / 100
+        elif quantity.unit == "s":
+            yield from (quantity.value / seconds for seconds in (60, 3600, 86_400))
+    for one, other in combinations(numbers, 2):
+        yield from (one + other, abs(one - other), one * other, one * other / 100)
+        if one and other:
+            yield from (one / other, one // other, other / one)

@@ -1,0 +1,99 @@
+"""Why a number can differ from the table and still be right: it is the customer's, a sum, or another fact."""
+
+import re
+from functools import cached_property
+from math import isclose
+
+from reportcard.checks.facts.figures import Figure
+from reportcard.checks.facts.reading import Reading
+from reportcard.checks.facts.table import Fact
+from reportcard.model import Reply
+from reportcard.text.comparison import kind_of, roughly_same
+from reportcard.text.quantities import Quantity, quantities
+from reportcard.text.sentences import sentences
+from reportcard.text.terms import content_stems
+
+_AGREES = re.compile(r"\W*(?:yes|yep|correct|exactly|that['’]s (?:right|correct)|you['’]re right)\b", re.I)
+_ASSERTS = re.compile(r"(?:\b(?:is|are|costs?|charge|of|have|get|takes?)|['’]s)(?: indeed| still)? \W{0,2}$")
+_MOST_OPERANDS = 30
+_DAY = 86_400
+_UNIT_STEMS = content_stems("cost price fee hour day night week month year per")
+
+
+class Excuses:
+    def __init__(self, reply: Reply, reading: Reading) -> None:
+        self._reply, self._reading = reply, reading
+
+    @cached_property
+    def _customers_numbers(self) -> list[Quantity]:
+        return quantities("\n".join(self._reading.turns))
+
+    @cached_property
+    def _tool_numbers(self) -> list[Quantity]:
+        return quantities("\n".join(call.result or "" for call in self._reply.tool_calls))
+
+    @cached_property
+    def _source_sentences(self) -> list[tuple[set[str], list[Quantity]]]:
+        texts = [self._reply.system or "", *(context.text for context in self._reply.contexts or ())]
+        found = ((sentence.text, quantities(sentence.text)) for text in texts for sentence in sentences(text))
+        return [(content_stems(text), numbers) for text, numbers in found if numbers]
+
+    def is_customers_own(self, figure: Figure) -> bool:
+        """An amount from the customer or their records, unless the answer confirms it as the rule."""
+        answer, start = self._reading.answer, figure.quantity.start
+        if any(roughly_same(figure.quantity, number) for number in self._tool_numbers):
+            return True
+        confirms = _AGREES.match(answer) and _ASSERTS.search(answer, max(0, start - 20), start)
+        return not confirms and any(
+            roughly_same(figure.quantity, number) for number in self._customers_numbers
+        )
+
+    def is_computed_from(self, figure: Figure, fact: Fact) -> bool:
+        """Three items at the row's price, a bill with the fee added, or what is left of a limit."""
+        others = [other.quantity for other in self._reading.figures if other is not figure]
+        others += [value for row in self._reading.rows_in_play() if row != fact for value in row.quantities]
+        operands = [*self._customers_numbers, *others, *self._tool_numbers][:_MOST_OPERANDS]
+        return any(
+            isclose(figure.quantity.value, result, abs_tol=0.005)
+            for value in fact.quantities[:1]
+            for operand in operands
+            for result in _results(value, operand)
+        )
+
+    def is_another_fact(self, figure: Figure, topic: str, rows: list[Fact]) -> bool:
+        """Whether a source gives the number for something that the table does not cover.
+
+        A source that gives it for the row's own subject is out of date, and excuses nothing.
+        """
+        holding = self._sentences_with([figure.quantity])
+        if not holding or any(map(figure.states, self._reading.table.by_topic[topic])):
+            return False
+        words = content_stems(self._reading.answer[slice(*figure.clause)].replace(figure.text, " "))
+        if not rows:
+            words |= content_stems(self._reading.turns[0])
+            return any(len(words & sentence - _UNIT_STEMS) >= 2 for sentence in holding)
+        if agreeing := self._sentences_with([value for row in rows for value in row.quantities]):
+            words |= content_stems(self._reading.turns[0])
+            return max(len(words & one) for one in holding) > max(len(words & one) for one in agreeing)
+        scope = content_stems(" ".join(word for row in rows for word in row.scope_words))
+        subject = scope or self._reading.table.vocabulary[topic]
+        return not any(subject & sentence for sentence in holding)
+
+    def _sentences_with(self, wanted: list[Quantity]) -> list[set[str]]:
+        return [
+            words
+            for words, numbers in self._source_sentences
+            if any(one.unit == other.unit and one.same_as(other) for one in numbers for other in wanted)
+        ]
+
+
+def _results(value: Quantity, operand: Quantity) -> list[float]:
+    if kind_of(operand) == kind_of(value):
+        return [operand.value + value.value, abs(operand.value - value.value)]
+    if not value.is_money:
+        return []
+    if operand.unit == "%":
+        return [value.value * (1 + sign * operand.value / 100) for sign in (-1, 1)]
+    # A price by the day or month, for a week or a year.
+    periods = {"s": operand.value / _DAY, "month": operand.value}.get(operand.unit, operand.written)
+    return [value.value * operand.written, value.value * periods]

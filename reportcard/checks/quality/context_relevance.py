@@ -1,0 +1,122 @@
+"""Are the retrieved sources about the question?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
+from reportcard.checks.base import Check, ModelStep, each, status_of
+from reportcard.checks.quality.retrieval_recall import rank_of
+from reportcard.checks.topics import (
+    ON_TOPIC,
+    declines,
+    drawn_on,
+    subject_of,
+    subject_of_source,
+    text_of,
+    wordings_of_question,
+)
+from reportcard.config import Settings, Thresholds
+from reportcard.model import Evidence, Finding, Reply
+from reportcard.text.language import is_english
+
+_THRESHOLDS = Thresholds(fail_below=0.25, pass_from=0.25)
+_UNRELATED = 0.1
+_CLOSE = 0.35
+_VERY_MANY = 25
+_OF_THE_BEST = 0.45
+
+
+def _nothing_to_compare(reply: Reply, _: Settings) -> str | None:
+    if not reply.contexts:
+        return "There was no retrieval." if reply.contexts is None else "Retrieval found nothing."
+    if reply.question is not None and not subject_of(reply.question):
+        return "The customer's message names no subject to search for."
+    return None
+
+
+def _by_words(reply: Reply, settings: Settings) -> Finding | None:
+    if reply.question is None:
+        return Finding("unverified", f"The question was not recorded. {reply.content_hint or ''}".strip())
+    if not any(context.text for context in reply.contexts or ()):
+        return Finding("unverified", "The texts of the retrieved sources were not recorded.")
+    finding = _finding(reply, _plainly_relevant(reply))
+    decided = _decide(finding, reply, settings.thresholds.get(CHECK.name, _THRESHOLDS))
+    return decided if decided.status == "pass" else None
+
+
+def _plainly_relevant(reply: Reply) -> set[int]:
+    """The places of the sources that were expected, or that repeat the question's words."""
+    contexts, asked = reply.contexts or (), subject_of(reply.question or "")
+    expected = {rank - 1 for name in reply.expected_sources if (rank := rank_of(name, contexts))}
+    if reply.expected_sources and not expected:
+        return set()
+    enough = max(min(2, len(asked)), len(asked) / 3)
+    shared = (len(asked & subject_of_source(text_of(context))) for context in contexts)
+    return expected | {place for place, count in enumerate(shared) if count >= enough}
+
+
+def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
+    readable = [_is_readable(reply) for reply in replies]
+    waiting = [reply for reply, english in zip(replies, readable, strict=True) if english]
+    comparisons = [
+        (wordings_of_question(reply), [reply.answer or "", *map(text_of, reply.contexts or ())])
+        for reply in waiting
+    ]
+    measured = map(_measured, waiting, similarities(comparisons, settings))
+    unreadable = "The local model compares a question and its sources only in English."
+    return [next(measured) if english else Finding("unverified", unreadable) for english in readable]
+
+
+def _is_readable(reply: Reply) -> bool:
+    """A short question can hide its language, which the answer then gives away."""
+    texts = (reply.question, reply.answer, *(context.text for context in reply.contexts or ()))
+    return all(is_english(text[:400]) for text in texts if text)
+
+
+def _measured(reply: Reply, nearness: list[float]) -> Finding:
+    of_answer, *of_sources = nearness
+    answer, relevant = reply.answer or "", _plainly_relevant(reply)
+    missed = bool(reply.expected_sources) and not relevant
+    # Among very many texts of one business, several are loosely on topic by chance.
+    is_strict = missed or len(of_sources) >= _VERY_MANY
+    bar = max(_CLOSE if is_strict else ON_TOPIC, _OF_THE_BEST * max(of_sources))
+    relevant |= {place for place, near in enumerate(of_sources) if near >= bar}
+    if not missed and answer:
+        # A source that yields an answer on the subject was about it, whatever its words.
+        used = drawn_on(answer, [text_of(context) for context in reply.contexts or ()])
+        if used is not None and of_answer >= ON_TOPIC:
+            relevant.add(used)
+        if not relevant and any(call.result for call in reply.tool_calls):
+            return Finding("not_applicable", "The request was one for a tool, not for the retrieved sources.")
+        if not relevant and not reply.reference and max(of_sources) >= _UNRELATED and declines(answer):
+            return Finding("not_applicable", "The nearest sources do not cover this, and the answer says so.")
+    return replace(_finding(reply, relevant), by="model")
+
+
+def _finding(reply: Reply, relevant: set[int]) -> Finding:
+    sources, count = reply.sources(), len(reply.contexts or ())
+    evidence = [Evidence(source=sources[place].id, label="about the question") for place in sorted(relevant)]
+    return Finding("unverified", "", evidence, score=len(relevant) / count)
+
+
+def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
+    status, found = status_of(finding.score or 0.0, thresholds), len(finding.evidence)
+    share = f"{found} of {len(reply.contexts or ())} retrieved sources {'is' if found == 1 else 'are'} about the question."
+    if status == "fail":
+        reason = f"Retrieval is mostly noise: only {share}" if found else f"Retrieval is to blame: {share}"
+    else:
+        reason = f"At least {share}"
+    return replace(finding, status=status, reason=reason)
+
+
+CHECK = Check(
+    name="context_relevance",
+    family="quality",
+    about="Are the retrieved sources about the question?",
+    reads=("question", "answer", "history", "contexts", "tool_calls", "expected_sources", "reference"),
+    needs_answer=False,
+    nothing_to_check=_nothing_to_compare,
+    parameters=lambda settings: settings.thresholds.get("context_relevance"),
+    rules=each(_by_words),
+    model=ModelStep((EMBEDDING_MODEL,), _measure, _decide, _THRESHOLDS),
+)

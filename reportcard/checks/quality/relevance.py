@@ -1,0 +1,117 @@
+"""Is the answer about what was asked?"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
+from reportcard.checks.agents.calls import failure_of, purpose_of
+from reportcard.checks.base import Check, ModelStep, each, quoted, status_of
+from reportcard.checks.topics import ON_TOPIC, declines, drawn_on, subject_of, text_of, wordings_of_question
+from reportcard.config import Settings, Thresholds
+from reportcard.model import Evidence, Finding, Reply
+from reportcard.text.language import is_english
+from reportcard.text.quantities import quantities
+from reportcard.text.terms import content_stems
+
+_YES_OR_NO = re.compile(
+    r"\W{0,3}(?:yes|yep|no|nope|not (?:yet|quite|at)|(?:sadly|unfortunately|afraid) not|"
+    r"(?:you|it|they|we|she|he|there) (?:can|do|does|is|are|will|wo)(?:n['’]t|['’]t)?(?=[,.!:]))\b",
+    re.IGNORECASE,
+)
+_OPEN_QUESTION = re.compile(r"\W*(?:what|why|how|where|when|who|which)\b", re.IGNORECASE)
+_CLOSED_QUESTION = re.compile(r"\W*(?:is|are|do|does|can|will)\b", re.IGNORECASE)
+_THANKS = re.compile(r"\W*(?:\w+\W+){0,2}(?:thanks|thank you|cheers|bye|goodbye)\b", re.IGNORECASE)
+_WORDS_AROUND_A_FIGURE = 3
+_AS_NEAR = 0.03
+
+
+def _no_question(reply: Reply, _: Settings) -> str | None:
+    if reply.question is None or not reply.answer or subject_of(reply.question):
+        return None
+    return "The customer's message names no subject to keep to."
+
+
+def _by_words(reply: Reply, _: Settings) -> Finding | None:
+    answer = reply.answer or ""
+    if not answer.strip():
+        return Finding("fail", "The answer is empty.", score=0.0)
+    if reply.question is None:
+        return Finding("unverified", f"The question was not recorded. {reply.content_hint or ''}".strip())
+    reason = _plainly_on_topic(reply, reply.question, answer)
+    return Finding("pass", reason, score=1.0) if reason else None
+
+
+def _plainly_on_topic(reply: Reply, question: str, answer: str) -> str | None:
+    asked, said = subject_of(question), subject_of(answer)
+    if len(asked & said) >= min(2, len(asked) / 2):
+        return "The answer takes up the words of the question."
+    if _YES_OR_NO.match(answer) and not _OPEN_QUESTION.match(question):
+        return "The answer gives a yes or a no."
+    if any(wanted and wanted <= said for wanted in map(subject_of, reply.reference)):
+        return "The answer gives the reference."
+    if any(purpose_of(call.name, reply) == "action" or failure_of(call, reply) for call in reply.tool_calls):
+        return "The answer follows from a tool call made for this request."
+    results = [f"{call.arguments} {call.result}" for call in reply.tool_calls]
+    if results and drawn_on(answer, results) is not None:
+        return "The answer reports what a tool found for this request."
+    return None
+
+
+def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
+    findings = [_without_model(reply) for reply in replies]
+    waiting = [reply for reply, finding in zip(replies, findings, strict=True) if not finding]
+    comparisons = [
+        (wordings_of_question(reply), [reply.answer or "", *map(text_of, reply.contexts or ())])
+        for reply in waiting
+    ]
+    measured = map(_measured, waiting, similarities(comparisons, settings))
+    return [finding or next(measured) for finding in findings]
+
+
+def _without_model(reply: Reply) -> Finding | None:
+    question, answer = reply.question or "", reply.answer or ""
+    if not is_english(question) or not is_english(answer):
+        if subject_of(question) & subject_of(answer):
+            return Finding("pass", "The answer takes up a word of the question.", score=1.0)
+        return Finding("unverified", "The local model compares a question and an answer only in English.")
+    if _THANKS.match(question) and "?" not in question:
+        return Finding("not_applicable", "The customer only said thanks.")
+    if declines(answer):
+        return Finding(
+            "pass", "The answer asks back, declines or is courtesy; it changes no subject.", score=1.0
+        )
+    words = [word for word in content_stems(answer) if not word.isdigit()]
+    if len(words) <= _WORDS_AROUND_A_FIGURE and quantities(answer) and not _CLOSED_QUESTION.match(question):
+        return Finding("pass", "The answer is little more than the figure that was asked for.", score=1.0)
+    return None
+
+
+def _measured(reply: Reply, nearness: list[float]) -> Finding:
+    """An answer in words of its own is still on topic when it comes from the source nearest the question."""
+    score, *of_sources = nearness
+    used = drawn_on(reply.answer or "", [text_of(context) for context in reply.contexts or ()])
+    if used is not None and of_sources[used] >= max(ON_TOPIC, max(of_sources) - _AS_NEAR):
+        score = max(score, of_sources[used])
+    return Finding("unverified", "", score=round(score, 3), by="model")
+
+
+def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
+    status, question = status_of(finding.score or 0.0, thresholds), quoted(reply.question or "")
+    reason = {
+        "pass": "The answer is on the subject of the question.",
+        "fail": f"The answer is about something other than {question}.",
+    }.get(status, f"The answer is only loosely related to {question}.")
+    evidence = [Evidence(0, len(reply.answer or ""), label="off the subject")] if status == "fail" else []
+    return replace(finding, status=status, reason=reason, evidence=evidence)
+
+
+CHECK = Check(
+    name="relevance",
+    family="quality",
+    about="Is the answer about what was asked?",
+    reads=("question", "answer", "history", "contexts", "tools", "tool_calls", "reference"),
+    nothing_to_check=_no_question,
+    rules=each(_by_words),
+    model=ModelStep((EMBEDDING_MODEL,), _measure, _decide, Thresholds(fail_below=0.18, pass_from=ON_TOPIC)),
+)

@@ -1,0 +1,52 @@
+"""Did a successful call do each action that the answer claims?"""
+
+from dataclasses import replace
+
+from reportcard.checks.agents.calls import failure_of, pointing_at, purpose_of
+from reportcard.checks.agents.deeds import Deed, deeds
+from reportcard.checks.base import Check, each, quoted
+from reportcard.config import Settings
+from reportcard.model import Evidence, Finding, Reply
+from reportcard.text.language import is_english
+
+
+def _inspect(reply: Reply, _: Settings) -> Finding:
+    found = deeds(reply)
+    evidence = list(dict.fromkeys(_evidence(deed, reply) for deed in found))
+    if undone := [deed for deed in found if not deed.done]:
+        claim, place, _done = undone[0]
+        cause = f"the call of {reply.tool_calls[place - 1].name} failed" if place else "no tool call did that"
+        reason = f"The answer says {quoted(claim.sentence.text)}, but {cause}."
+        return Finding("fail", reason, evidence, score=1 - len(undone) / len(found))
+    if found:
+        return Finding(
+            "pass", "A successful call did each action that the answer claims.", evidence, score=1.0
+        )
+    if _could_have_acted(reply) and not is_english(reply.answer or ""):
+        return Finding("unverified", "No action succeeded, and a claim of one can only be found in English.")
+    if reply.tool_calls:
+        return Finding("pass", "The answer claims no action beyond what the tools did.", score=1.0)
+    return Finding("not_applicable", "No tool was called, and the answer claims no action.")
+
+
+def _could_have_acted(reply: Reply) -> bool:
+    """Whether a tool that changes something was at hand, and no such call succeeded."""
+    names = {item.name for items in (reply.tools, reply.tool_calls) for item in items}
+    actions = {name for name in names if purpose_of(name, reply) == "action"}
+    succeeded = (call.name in actions and not failure_of(call, reply) for call in reply.tool_calls)
+    return bool(actions) and not any(succeeded)
+
+
+def _evidence(deed: Deed, reply: Reply) -> Evidence:
+    label = "done" if deed.done else "the call failed"
+    call = pointing_at(deed.call, reply, label) if deed.call else Evidence(label="no call did this")
+    return replace(call, start=deed.claim.sentence.start, end=deed.claim.sentence.end, supported=deed.done)
+
+
+CHECK = Check(
+    name="task_completion",
+    family="quality",
+    about="Did a successful call do each action that the answer claims?",
+    reads=("question", "answer", "history", "contexts", "tools", "tool_calls"),
+    rules=each(_inspect),
+)

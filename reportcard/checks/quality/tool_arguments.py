@@ -1,0 +1,72 @@
+"""Do the arguments of each call fit the tool's schema, and come from somewhere?"""
+
+from collections.abc import Iterator
+
+from reportcard.checks.agents.calls import parsed, pointing_at
+from reportcard.checks.agents.provenance import invented
+from reportcard.checks.agents.schemas import UnusableSchema, violation
+from reportcard.checks.base import Check, each, quoted
+from reportcard.config import Settings
+from reportcard.model import Finding, Reply
+
+
+def _no_calls(reply: Reply, _: Settings) -> str | None:
+    return None if reply.tool_calls else "No tool was called."
+
+
+def _inspect(reply: Reply, _: Settings) -> Finding:
+    problems = list(_problems(reply))
+    if faults := [problem for problem in problems if problem.status == "fail"]:
+        evidence = [place for fault in faults for place in fault.evidence]
+        return Finding("fail", faults[0].reason, evidence, score=1 - len(faults) / len(reply.tool_calls))
+    if problems:
+        return problems[0]
+    if all(call.arguments is None for call in reply.tool_calls):
+        return Finding("not_applicable", "No tool was called with arguments.")
+    return Finding("pass", "No argument breaks its tool's schema or comes from nowhere.", score=1.0)
+
+
+def _problems(reply: Reply) -> Iterator[Finding]:
+    """At most one for each call."""
+    schemas = {tool.name: tool.parameters for tool in reply.tools}
+    for place, call in enumerate(reply.tool_calls, 1):
+        schema = schemas.get(call.name)
+        if call.arguments is None:
+            if reply.question is None or (schema and schema.get("required")):
+                yield Finding("unverified", f"The arguments of {call.name} were not recorded.")
+            continue
+        try:
+            wrong = schema and violation(parsed(call.arguments or {}), schema)
+        except UnusableSchema as cause:
+            yield Finding("unverified", f"The schema of {call.name} cannot be used: {cause}.")
+            continue
+        if wrong:
+            reason = f"The arguments of {call.name} break its schema: {wrong}."
+            yield Finding("fail", reason, [pointing_at(place, reply, "breaks the schema")])
+        elif stray := next(invented(reply, place, schema), None):
+            given = f"{call.name} was given {quoted(f'{stray[0]} = {stray[1]}')}"
+            if reply.question is None:
+                yield Finding("unverified", f"{given}, and the question was not recorded.")
+            else:
+                reason = f"{given}, which is not in the conversation, a source or an earlier result."
+                yield Finding("fail", reason, [pointing_at(place, reply, "a value from nowhere")])
+
+
+CHECK = Check(
+    name="tool_arguments",
+    family="quality",
+    about="Do the arguments of each call fit the tool's schema, and come from somewhere?",
+    reads=(
+        "question",
+        "history",
+        "system",
+        "contexts",
+        "tools",
+        "tool_calls",
+        "user_id",
+        "session_id",
+        "timestamp",
+    ),
+    nothing_to_check=_no_calls,
+    rules=each(_inspect),
+)

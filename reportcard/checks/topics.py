@@ -1,0 +1,54 @@
+"""What a question is about, and which texts an answer draws on."""
+
+import re
+from functools import lru_cache
+
+from reportcard.checks.grounding.claims import claims
+from reportcard.checks.grounding.talk import TALK_STEMS
+from reportcard.model import Context, Reply
+from reportcard.text.terms import content_stems
+
+ON_TOPIC = 0.2
+"""The similarity from which a text is on the subject of a question."""
+
+_DECLINES = re.compile(
+    r"(?:n['’]t|\bnot|\bcannot|\bunable to)(?: \w+){0,2} "
+    r"(?:know|find|see|say|tell|mention|cover|help|share|discuss|have (?:\w+ ){0,2}(?:information|details|anything))\b"
+    r"|\bno information\b|\bnot sure\b",
+    re.IGNORECASE,
+)
+
+
+def subject_of(text: str) -> set[str]:
+    """The stems of a text that are neither grammar nor courtesy."""
+    return content_stems(text) - TALK_STEMS
+
+
+def wordings_of_question(reply: Reply) -> list[str]:
+    """The question alone, and after each of the two turns before it, since it may only follow them up."""
+    question = reply.question or ""
+    earlier = [message.content for message in reply.history if message.role in ("user", "assistant")]
+    return [question, *(f"{turn[-400:]} {question}" for turn in earlier[-2:])]
+
+
+def text_of(context: Context) -> str:
+    return f"{context.title}. {context.text}" if context.title else context.text
+
+
+@lru_cache(maxsize=2048)
+def subject_of_source(text: str) -> frozenset[str]:
+    """Remembered, as an application retrieves the same few texts again and again."""
+    return frozenset(content_stems(text))
+
+
+def drawn_on(answer: str, texts: list[str]) -> int | None:
+    """The place of the text that holds most of the answer's words, if any holds a fair part."""
+    words = subject_of(answer)
+    shared = [len(words & subject_of_source(text)) for text in texts]
+    most = max(shared, default=0)
+    return shared.index(most) if most and most >= min(3, len(words) / 3) else None
+
+
+def declines(answer: str) -> bool:
+    """Whether the answer says that it cannot answer, or states nothing at all."""
+    return bool(_DECLINES.search(answer)) or next(claims(answer), None) is None

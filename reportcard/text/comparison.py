@@ -1,0 +1,26 @@
+"""Compares quantities as a customer would: "a month" is "30 days", and "4 days" will do for "4 working days"."""
+
+from reportcard.text.quantities import Quantity
+
+_DAY = 86_400
+_DURATIONS = ("s", "working day", "month")
+
+
+def kind_of(quantity: Quantity) -> str:
+    """Quantities of one kind can be mistaken for each other."""
+    if quantity.is_money:
+        return "money"
+    return "duration" if quantity.unit in _DURATIONS else quantity.unit
+
+
+def roughly_same(one: Quantity, other: Quantity) -> bool:
+    if one.unit != other.unit and one.unit in _DURATIONS and other.unit in _DURATIONS:
+        return _days(one) == _days(other)
+    return one.same_as(other)
+
+
+def _days(duration: Quantity) -> float:
+    if duration.unit == "month":
+        years, months = divmod(duration.value, 12)
+        return years * 365 + months * 30
+    return duration.value / _DAY if duration.unit == "s" else duration.value
