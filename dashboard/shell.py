@@ -11,6 +11,7 @@ from reportcard.errors import ReportcardError
 from reportcard.scoring.drain import drain
 from reportcard.store.database import Store
 
+from .card.screen import show_reply
 from .kit import notice, show
 from .page import Page
 
@@ -21,7 +22,11 @@ def show_page() -> None:
     icon = (_ASSETS / "icon.svg").read_text(encoding="utf-8")
     st.set_page_config(page_icon=icon, layout="wide")
     st.logo(icon)
-    st.html(_ASSETS / "style.css")
+    for sheet in sorted(_ASSETS.glob("*.css")):
+        st.html(sheet)
+    with st.container(key="script"):
+        script = (_ASSETS / "links.js").read_text(encoding="utf-8")
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
     pages: list[Page] = sorted(discover(f"{__package__}.views", "PAGE"), key=lambda page: page.order)
     entries = [
         st.Page(partial(_run, page), title=page.title, url_path=page.path, default=page is pages[0])
@@ -35,6 +40,9 @@ def _run(page: Page) -> None:
     try:
         store, settings = Store(), load_settings()
         drain(store, wait=False)
-        page.show(store, settings)
+        if name := st.query_params.get("reply"):
+            show_reply(store, settings, name)
+        else:
+            page.show(store, settings)
     except ReportcardError as error:
         show(notice(str(error), "fail"))

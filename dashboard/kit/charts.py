@@ -8,16 +8,13 @@ BLUE, RED, GREEN, AMBER, GREY = "#5b78e6", "#e0575b", "#2f9e6e", "#d0921b", "#8b
 SERIES = [BLUE, AMBER, RED, GREEN, GREY]
 
 
-def themed(chart: Any, height: int) -> Any:
-    return (
+def show_chart(chart: Any, about: str, height: int = 240) -> None:
+    """Draw an Altair chart. `about` is what a screen reader says of it."""
+    themed = (
         chart.properties(height=height, background="transparent")
         .configure_axis(labelFontSize=11, titleFontSize=12, titleFontWeight="normal")
         .configure_legend(orient="top", title=None)
         .configure_mark(color=BLUE)
         .configure_range(category=SERIES)
     )
-
-
-def show_chart(chart: Any, about: str, height: int = 240) -> None:
-    """Draw an Altair chart. `about` is what a screen reader says of it."""
-    st.altair_chart(themed(chart, height), width="stretch", alt=about)
+    st.altair_chart(themed, width="stretch", alt=about)

@@ -1,8 +1,10 @@
 """Streamlit's controls, kept in the page's address."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import streamlit as st
+
+from .markup import Content, show
 
 
 def choice(
@@ -31,6 +33,27 @@ def choice(
     return chosen
 
 
+def switch(label: str, name: str, options: Mapping[str, str], default: str) -> str:
+    """A row of buttons for `?name=`, from each value to its label. Labels are Markdown: never logged text."""
+    chosen = st.query_params.get(name) or default
+    st.session_state[name] = chosen if chosen in options else None
+    st.segmented_control(
+        label,
+        options,
+        format_func=options.__getitem__,
+        key=name,
+        label_visibility="collapsed",
+        on_change=keep_in_address,
+        args=(name,),
+    )
+    return chosen
+
+
+def search_box(label: str, name: str, hint: str) -> None:
+    st.session_state[name] = st.query_params.get(name, "")
+    st.text_input(label, key=name, type="search", placeholder=hint, on_change=keep_in_address, args=(name,))
+
+
 def keep_in_address(name: str) -> None:
     """The callback of a control whose key is `name`. A new choice starts again from the first page."""
     kept = {key: value for key, value in st.query_params.items() if key not in (name, "page")}
@@ -41,3 +64,9 @@ def keep_in_address(name: str) -> None:
 def reveal_switch() -> bool:
     """Whether someone has asked to see personal data. An address can never ask."""
     return st.toggle("Show personal data", key="reveal")
+
+
+def show_heading_with_reveal(heading: Content) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show(heading)
+        return reveal_switch()

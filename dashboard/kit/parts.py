@@ -69,5 +69,15 @@ def empty_state(title: str, advice: Content, *commands: str) -> Markup:
     )
 
 
+def meter(share: float) -> Markup:
+    """A bar beside a figure that says the same."""
+    return tag("div.meter", tag("i", style=f"width: {share:.1%}"))
+
+
+def with_code(sentence: str) -> list[Content]:
+    """One of our own sentences, with what stands in `backticks` set as code."""
+    return [tag("code", part) if place % 2 else part for place, part in enumerate(sentence.split("`"))]
+
+
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

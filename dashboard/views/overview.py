@@ -1,16 +1,158 @@
-"""How the application is doing, and what changed."""
+"""How the application is doing, and whether anything has just got worse."""
 
-from reportcard.config import Settings
-from reportcard.reports.summary import summarise
+from markupsafe import Markup
+
+from reportcard.config import Budgets, Settings
+from reportcard.model import FAMILIES, Family
+from reportcard.reports.gaps import gaps_in
+from reportcard.reports.judging import axis_tallies, judge_notes
+from reportcard.reports.summary import Summary, commonest_causes, summarise
+from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
+from reportcard.store.problems import recent_problems
+from reportcard.text.figures import counted, dollars, percent, seconds
 
-from ..kit import heading, show, tile, tiles
+from ..filters import Filters
+from ..kit import Content, badge, heading, link, notice, section, show, tag, tile, tiles, with_code
+from ..listing import cause_table
+from ..news import news
 from ..page import Page
+from ..scope import choose_scope, none_in_period
+from ..trends import Trends
+
+_CAUSES_SHOWN = 8
+_PROBLEMS_SHOWN = 3
 
 
 def show_overview(store: Store, settings: Settings) -> None:
-    families = summarise(store, settings).families
-    show(heading("Overview"), tiles(tile(name.capitalize(), str(tally)) for name, tally in families.items()))
+    filters = choose_scope(store, heading("Overview"))
+    problems = _problems(store)
+    if filters is None:
+        show(problems)
+        return
+    selection = filters.selection(settings)
+    summary = summarise(store, settings, selection)
+    trends = Trends.of(store, settings, filters, summary)
+    if not (summary.replies and trends.summaries):
+        show(tag("div.stack", problems, none_in_period(filters)))
+        return
+    show(
+        tag(
+            "div.stack",
+            problems,
+            news(store, settings, filters),
+            tiles(_family(family, summary, settings.budgets, trends) for family in FAMILIES),
+            _axes(axis_tallies(store, settings, selection)),
+            _budgets(summary, settings.budgets, trends),
+            _causes(store, settings, filters),
+            _gaps([*gaps_in(summary), *judge_notes(store, settings, selection)]),
+        )
+    )
+
+
+def _problems(store: Store) -> Content:
+    with store.turn() as db:
+        problems = recent_problems(db)[:_PROBLEMS_SHOWN]
+    title = with_code("Some of what was sent this week was not stored. `reportcard doctor` says more.")
+    lines = (tag("p", f"{problem.cause} ({counted(problem.times, 'time')})") for problem in problems)
+    return notice((tag("b", title), lines)) if problems else None
+
+
+def _family(family: Family, summary: Summary, budgets: Budgets, trends: Trends) -> Markup:
+    tally, address = summary.families[family], trends.filters.replies_url
+    note: list[Content] = [link(f"{tally.failed:,} of {tally.decided:,} decided", address(family=family))]
+    if tally.undecided:
+        note += [" · ", link(f"{tally.undecided:,} undecided", address(family=family, status="unverified"))]
+    limit = getattr(budgets.fail_rate, family)
+    failing = sorted(
+        (
+            name
+            for name, own in summary.checks.items()
+            if own.failed and summary.syllabus.family_of[name] == family
+        ),
+        key=lambda name: -summary.checks[name].failed,
+    )
+    rows = (
+        tag("a", tag("span", name), tag("span.muted", str(summary.checks[name])), href=address(check=name))
+        for name in failing
+    )
+    return tag(
+        "section",
+        tile(
+            family.capitalize(),
+            _failed(tally),
+            note,
+            None if limit is None else _budget_badge(tally.fail_rate, limit, percent(limit)),
+        ),
+        trends.fail_rate(family),
+        tag("div.ranking", rows),
+        aria_label=family.capitalize(),
+    )
+
+
+def _axes(tallies: dict[str, Tally]) -> Content:
+    each = (
+        tile(axis.capitalize(), _failed(tally), f"{tally.failed:,} of {tally.decided:,} decided")
+        for axis, tally in tallies.items()
+    )
+    return tag("div.compact", tiles(each)) if tallies else None
+
+
+def _failed(tally: Tally) -> Content:
+    return (percent(tally.fail_rate), tag("small", " failed")) if tally.decided else "none decided"
+
+
+def _budgets(summary: Summary, budgets: Budgets, trends: Trends) -> Markup:
+    latency, cost = summary.latency, summary.cost
+    timed = f"p50 {seconds(latency.p50_s)} · p99 {seconds(latency.p99_s)} · {latency.replies:,} timed"
+    priced = f"{dollars(cost.total_usd)} in all · {cost.replies:,} of {summary.replies:,} priced"
+    errors = f"{summary.errors:,} of {counted(summary.replies, 'reply', 'replies')}"
+    figures = (
+        ("p95 latency", lambda one: one.latency.p95_s, seconds, budgets.p95_s, timed, {"order": "slowest"}),
+        (
+            "Cost a reply",
+            lambda one: one.cost.per_request_usd,
+            dollars,
+            budgets.cost_usd,
+            priced,
+            {"order": "dearest"},
+        ),
+        ("Error rate", lambda one: one.error_rate, percent, budgets.error_rate, errors, {"check": "errors"}),
+    )
+    return tiles(
+        tag(
+            "section",
+            tile(name, write(figure(summary)), note, _budget_badge(figure(summary), limit, write(limit))),
+            trends.against_budget(name, figure, write, limit, **leads_to),
+            aria_label=name,
+        )
+        for name, figure, write, limit, note, leads_to in figures
+    )
+
+
+def _budget_badge(measured: float | None, limit: float, written: str) -> Markup:
+    if measured is None:
+        return badge("unverified", f"budget {written}")
+    return (
+        badge("fail", f"over {written} budget")
+        if measured > limit
+        else badge("pass", f"within {written} budget")
+    )
+
+
+def _causes(store: Store, settings: Settings, filters: Filters) -> Content:
+    causes = commonest_causes(store, settings, filters.selection(settings))[:_CAUSES_SHOWN]
+    title = section("Commonest causes", link("All causes", filters.replies_url(view="causes")))
+    return (
+        tag("div", title, cause_table(causes, lambda one: filters.replies_url(cause=one.key)))
+        if causes
+        else None
+    )
+
+
+def _gaps(gaps: list[str]) -> Content:
+    items = (tag("li", with_code(gap)) for gap in gaps)
+    return tag("div", section("What was not checked"), tag("ul", items)) if gaps else None
 
 
 PAGE = Page("Overview", "overview", 10, show_overview)

@@ -1,0 +1,129 @@
+"""What was said, with the evidence marked, beside the sources that the model had."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from markupsafe import Markup
+
+from reportcard.model import Card, Context, Evidence, ToolCall
+from reportcard.text.figures import counted
+from reportcard.text.marks import Mark, answer_pieces, mark_of, pieces
+
+from ..kit import Content, badge, logged, notice, section, shortened, table, tag
+
+_MARK_WORDS: dict[Mark, str] = {"supported": "supported", "undecided": "undecided", "bad": "at fault"}
+_LONGEST_PASSAGE = 500
+
+
+def conversation(card: Card) -> Markup:
+    return tag(
+        "div.stack",
+        tag("div.halves", tag("div", section("Conversation"), _turns(card)), tag("div", _sources(card))),
+        _claims(card),
+    )
+
+
+def _turns(card: Card) -> Iterator[Content]:
+    reply = card.reply
+    if reply.system:
+        yield _folded("System prompt", _source_text(card, "system", reply.system))
+    if reply.history:
+        earlier = (
+            _turn(message.role.capitalize(), _source_text(card, f"history:{place}", message.content))
+            for place, message in enumerate(reply.history, 1)
+        )
+        yield _folded(counted(len(reply.history), "earlier message"), earlier)
+    yield _turn("Question", _source_text(card, "question", reply.question))
+    for place, call in enumerate(reply.tool_calls, 1):
+        yield _tool_call(card, place, call)
+    answer = _marked(answer_pieces(card)) if reply.answer else _missing(reply.answer)
+    yield tag("div.turn.answer", tag("div.who", "Answer"), answer)
+    for reference in reply.reference:
+        yield _turn("Reference answer", logged(reference))
+    if reply.error:
+        yield notice((tag("b", "The call failed."), logged(reply.error)), "fail")
+    if reply.content_hint:
+        yield notice((tag("b", "The texts were not recorded."), logged(reply.content_hint)))
+
+
+def _tool_call(card: Card, place: int, call: ToolCall) -> Markup:
+    arguments = "" if call.arguments is None else json.dumps(call.arguments, ensure_ascii=False)
+    return tag(
+        "div.turn.tool",
+        tag("div.who", f"Tool call {place}", badge("fail", "failed") if call.error else None),
+        logged((tag("b", call.name), f"({arguments})")),
+        tag("div.muted", _source_text(card, f"tool:{place}", call.result or call.error)),
+    )
+
+
+def _sources(card: Card) -> Iterator[Content]:
+    contexts = card.reply.contexts
+    yield section("Retrieved sources")
+    if not contexts:
+        yield tag("p.muted", "No retrieval was recorded." if contexts is None else "Retrieval found nothing.")
+        return
+    retrieved = zip(card.reply.sources(), contexts, strict=False)
+    yield tag("div.sources", (_source(card, source.id, context) for source, context in retrieved))
+
+
+def _source(card: Card, source_id: str, context: Context) -> Markup:
+    about = " · ".join(filter(None, (source_id, context.title, context.url)))
+    return tag("div.turn.source", tag("div.who", about), _source_text(card, source_id, context.text))
+
+
+def _claims(card: Card) -> Content:
+    """Each marked part of the answer, beside the passage that it was held against."""
+    answer, sources = card.reply.answer or "", {source.id: source.text for source in card.reply.sources()}
+    rows = []
+    for check, item, mark in sorted(_evidence(card), key=lambda found: found[1].start or 0):
+        if item.start is None:
+            continue
+        passage: Content = tag("span.muted", "No source says this." if item.supported is False else "–")
+        if item.source in sources:
+            quoted = shortened(sources[item.source][item.source_start : item.source_end], _LONGEST_PASSAGE)
+            passage = (logged(quoted), tag("div.muted.small", item.source))
+        claim = shortened(answer[item.start : item.end], _LONGEST_PASSAGE)
+        rows.append((_claim_badge(item, mark), (logged(claim), tag("div.muted.small", check)), passage))
+    if not rows:
+        return None
+    return tag("div.claims", section("Evidence"), table(["", "The answer says", "The source says"], rows))
+
+
+def _claim_badge(item: Evidence, mark: Mark) -> Markup:
+    if mark == "bad":
+        return badge("fail", item.label or ("unsupported" if item.supported is False else "at fault"))
+    return badge("pass" if mark == "supported" else "unverified", mark)
+
+
+def _evidence(card: Card) -> Iterator[tuple[str, Evidence, Mark]]:
+    for check, finding in card.checks.items():
+        for item in finding.evidence:
+            if mark := mark_of(item, finding):
+                yield check, item, mark
+
+
+def _source_text(card: Card, source_id: str, text: str | None) -> Markup:
+    if not text:
+        return _missing(text)
+    marks = [
+        (item.source_start, item.source_end, mark)
+        for _, item, mark in _evidence(card)
+        if item.source == source_id and item.source_start is not None and item.source_end is not None
+    ]
+    return _marked(pieces(text, marks))
+
+
+def _marked(cut: Iterable[tuple[str, Mark | None]]) -> Markup:
+    return logged(tag(f"mark.{mark}", text, title=_MARK_WORDS[mark]) if mark else text for text, mark in cut)
+
+
+def _missing(text: str | None) -> Markup:
+    return tag("i.muted", "Not recorded" if text is None else "Empty")
+
+
+def _turn(who: str, said: Content) -> Markup:
+    return tag("div.turn", tag("div.who", who), said)
+
+
+def _folded(title: str, content: Content) -> Markup:
+    return tag("details", tag("summary", title), content)

@@ -1,0 +1,62 @@
+"""The page that `?reply=` opens."""
+
+from markupsafe import Markup
+
+from reportcard.config import Settings
+from reportcard.model import Card
+from reportcard.privacy import Masker
+from reportcard.reports.cards import cards_of, masked
+from reportcard.reports.traces import steps_of
+from reportcard.store.database import Store
+from reportcard.store.selection import keys_named
+
+from ..kit import Content, empty_state, heading, link, shortened, show, show_heading_with_reveal, tag, url
+from ..listing import PAGE_SIZE, card_table
+from .conversation import conversation
+from .findings import show_findings
+from .trace import show_trace, usage
+from .verdicts import verdicts
+
+
+def show_reply(store: Store, settings: Settings, name: str) -> None:
+    with store.turn() as db:
+        keys = keys_named(db, name)
+    cards = list(cards_of(store, settings, keys[-PAGE_SIZE:]))
+    if not cards:
+        advice = (
+            "It may not have arrived yet. ",
+            link("Search the replies", url("replies", search=name)),
+            ".",
+        )
+        show(empty_state(f'No reply has the id, key or trace id "{shortened(name, 80)}"', advice))
+    elif len(cards) > 1:
+        which = "Choose one." if len(keys) == len(cards) else f"These are the latest {len(cards)}."
+        reveal = show_heading_with_reveal(
+            heading(f'{len(keys):,} replies are named "{shortened(name, 80)}"', which)
+        )
+        show(card_table(card if reveal else masked(card, settings) for card in cards))
+    else:
+        _show_card(store, settings, cards[0])
+
+
+def _show_card(store: Store, settings: Settings, raw: Card) -> None:
+    reveal = show_heading_with_reveal(_heading(raw))
+    card = raw if reveal else masked(raw, settings)
+    show(tag("div.stack", verdicts(card), conversation(card)))
+    show_findings(store, card)
+    show(usage(card))
+    show_trace(steps_of(store, raw.reply), None if reveal else Masker(raw.reply, settings))
+
+
+def _heading(card: Card) -> Markup:
+    reply = card.reply
+    session = url("replies", session=reply.session_id, origin=reply.origin, order="oldest")
+    facts: list[Content] = [
+        reply.timestamp and f"{reply.timestamp:%Y-%m-%d %H:%M:%S} UTC",
+        reply.model,
+        reply.version and f"version {reply.version}",
+        f"{reply.origin} traffic" if reply.origin != "production" else None,
+        reply.session_id and link("whole session", session),
+        *(link(f"signal: {signal}", url("replies", signal=signal)) for signal in card.signals),
+    ]
+    return heading(f"Reply {shortened(reply.id or reply.key, 60)}", Markup(" · ").join(filter(None, facts)))

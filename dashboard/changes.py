@@ -1,0 +1,18 @@
+"""How a change in a fail rate is put to the reader."""
+
+from markupsafe import Markup
+
+from reportcard.model import Status
+from reportcard.reports.changes import Change
+
+from .kit import badge
+
+_STATUS_OF_TREND: dict[str, Status] = {
+    "worse": "fail",
+    "better": "pass",
+    "graded differently": "unverified",
+}
+
+
+def trend_badge(change: Change) -> Markup:
+    return badge(_STATUS_OF_TREND.get(change.trend, "not_applicable"), change.trend)

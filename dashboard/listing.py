@@ -1,0 +1,54 @@
+"""Many replies, or many causes of failure, as a table whose rows lead on."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from markupsafe import Markup
+
+from reportcard.model import FAMILIES, Card
+from reportcard.reports.summary import Cause
+from reportcard.text.figures import dollars, seconds
+
+from .kit import Content, badge, card_url, link, meter, shortened, table, tag
+
+PAGE_SIZE = 25
+
+
+def card_table(cards: Iterable[Card], check: str | None = None) -> Markup:
+    """Each row gives one reason: that of `check`, else of its first failure."""
+    headings = ["When (UTC)", "Question", *(family.capitalize() for family in FAMILIES), ">Latency", ">Cost"]
+    return tag("div.cards", table(headings, (_card_row(card, check) for card in cards)))
+
+
+def cause_table(causes: Sequence[Cause], address: Callable[[Cause], str]) -> Markup:
+    most = max((cause.replies for cause in causes), default=1)
+    rows = (
+        (
+            tag("b.whole", cause.check),
+            link(cause.reason, address(cause)),
+            meter(cause.replies / most),
+            f"{cause.replies:,}",
+        )
+        for cause in causes
+    )
+    return table(["Check", "Cause", "", ">Replies"], rows)
+
+
+def _card_row(card: Card, check: str | None) -> list[Content]:
+    reply = card.reply
+    question = shortened(" ".join((reply.question or "").split()), 110) or "(question not recorded)"
+    return [
+        tag("span.whole.muted", f"{reply.timestamp:%Y-%m-%d %H:%M}" if reply.timestamp else "–"),
+        (link(question, card_url(reply.key)), _reason(card, check)),
+        *(badge(status) for status in card.families.values()),
+        seconds(reply.latency_s),
+        dollars(card.cost_usd),
+    ]
+
+
+def _reason(card: Card, check: str | None) -> Content:
+    name = check if check in card.checks else next(iter(card.failures), None)
+    if name is None:
+        return None
+    others = ", ".join(other for other in card.failures if other != name)
+    reason = shortened(card.checks[name].reason, 160)
+    return tag("div.muted.small", tag("b", name), " ", reason, others and f" Also failed: {others}.")

@@ -1,0 +1,123 @@
+"""Figures over time. Each bar is a link to its replies, so it works by keyboard and in a new tab too."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from math import floor, log10
+from typing import NamedTuple, Self
+
+from markupsafe import Markup
+
+from reportcard.config import Settings
+from reportcard.model import Family
+from reportcard.reports.summary import Summary, summarise_by
+from reportcard.store.database import Store
+from reportcard.text.figures import counted, percent
+
+from .filters import Filters
+from .kit import tag
+
+Write = Callable[[float | None], str]
+
+_HOURLY_UP_TO = timedelta(hours=48)
+_FEWEST_SLOTS = 12
+
+
+class Bar(NamedTuple):
+    start: datetime
+    value: float | None
+    words: str
+    look: str = "plain"
+
+
+@dataclass(frozen=True)
+class Trends:
+    filters: Filters
+    step: timedelta
+    summaries: dict[datetime, Summary]
+
+    @classmethod
+    def of(cls, store: Store, settings: Settings, filters: Filters, whole: Summary) -> Self:
+        hourly = bool(whole.first and whole.last and whole.last - whole.first <= _HOURLY_UP_TO)
+        groups = summarise_by(store, settings, "hour" if hourly else "day", filters.selection(settings))
+        summaries = {datetime.fromisoformat(str(start)): summary for start, summary in groups.items()}
+        return cls(filters, timedelta(hours=1) if hourly else timedelta(days=1), summaries)
+
+    def fail_rate(self, family: Family) -> Markup:
+        """A bar that other versions of the checks graded does not compare with the latest, and looks it."""
+        gradings = {start: _check_versions(family, summary) for start, summary in self.summaries.items()}
+        latest = {name: versions for grading in gradings.values() for name, versions in grading.items()}
+        bars = []
+        for start, summary in self.summaries.items():
+            tally = summary.families[family]
+            bar = Bar(start, tally.fail_rate, f"{tally} failed" if tally.decided else str(tally))
+            if any(len(versions | latest[name]) > 1 for name, versions in gradings[start].items()):
+                bar = bar._replace(words=f"{bar.words}, graded differently", look="apart")
+            bars.append(bar)
+        note = "Hatched bars were graded by other versions or settings of the checks."
+        return tag(
+            "div",
+            self.chart(f"{family} fail rate", bars, percent, None, family=family),
+            tag("p.muted.small", note) if any(bar.look == "apart" for bar in bars) else None,
+        )
+
+    def against_budget(
+        self,
+        about: str,
+        figure: Callable[[Summary], float | None],
+        write: Write,
+        budget: float,
+        **leads_to: str,
+    ) -> Markup:
+        bars = []
+        for start, summary in self.summaries.items():
+            value = figure(summary)
+            over = value is not None and value > budget
+            words = f"{write(value)}{', over budget' * over}, {counted(summary.replies, 'reply', 'replies')}"
+            bars.append(Bar(start, value, words, "fail" if over else "plain"))
+        return self.chart(about, bars, write, budget, **leads_to)
+
+    def chart(
+        self, about: str, bars: Sequence[Bar], write: Write, budget: float | None, **leads_to: str
+    ) -> Markup:
+        last = max(self.summaries)
+        first = min(*self.summaries, last - (_FEWEST_SLOTS - 1) * self.step)
+        extent = last + self.step - first
+        top = _round_above(max([budget or 0, *(bar.value or 0 for bar in bars)]))
+
+        def column(bar: Bar) -> Markup:
+            since, until = (f"{moment:%Y-%m-%dT%H:%M}" for moment in (bar.start, bar.start + self.step))
+            words = f"{self._when(bar.start)}: {bar.words}"
+            return tag(
+                f"a.{bar.look}",
+                None if bar.value is None else tag("i", style=f"height: {bar.value / top:.1%}"),
+                href=self.filters.replies_url(since=since, until=until, **leads_to),
+                style=f"left: {(bar.start - first) / extent:.3%}; width: {self.step / extent:.3%}",
+                aria_label=words,
+                title=words,
+            )
+
+        limit = (
+            tag("div.budget", tag("span", "budget"), style=f"bottom: {budget / top:.1%}") if budget else None
+        )
+        return tag(
+            "figure.trend",
+            tag("div.scale", tag("span", write(top)), tag("span", "0")),
+            tag("div.plot", map(column, bars), limit),
+            tag("div.dates", tag("span", self._when(first)), tag("span", self._when(last))),
+            aria_label=about,
+        )
+
+    def _when(self, start: datetime) -> str:
+        return f"{start:%b} {start.day}" + ("" if self.step.days else f", {start:%H:%M} UTC")
+
+
+def _check_versions(family: Family, summary: Summary) -> dict[str, set[str]]:
+    family_of = summary.syllabus.family_of
+    return {name: set(versions) for name, versions in summary.versions.items() if family_of[name] == family}
+
+
+def _round_above(highest: float) -> float:
+    """A round number for the top of an axis."""
+    unit = 10.0 ** floor(log10(highest or 0.01))
+    return next(unit * times for times in (1, 1.5, 2, 3, 4, 6, 8, 10, 15) if unit * times >= highest)

@@ -1,0 +1,139 @@
+"""Finds replies: search and filters, like failures grouped, and export."""
+
+from functools import partial
+from io import StringIO
+from math import ceil
+
+import streamlit as st
+from markupsafe import Markup
+
+from reportcard.config import Settings
+from reportcard.model import FAMILIES, STATUSES
+from reportcard.reports.cards import Syllabus, masked, select_cards
+from reportcard.reports.records import card_row
+from reportcard.reports.summary import commonest_causes
+from reportcard.store.database import Store
+from reportcard.store.figures import known_values
+from reportcard.store.selection import PRODUCTION, Order, Selection, count_replies
+from reportcard.tables import write_csv
+from reportcard.text.figures import counted
+
+from ..filters import ORDERS, PERIODS, Filters, period_words
+from ..kit import (
+    choice,
+    empty_state,
+    heading,
+    link,
+    search_box,
+    shortened,
+    show,
+    show_heading_with_reveal,
+    switch,
+    tag,
+    url,
+)
+from ..listing import PAGE_SIZE, card_table, cause_table
+from ..page import Page
+from ..scope import no_replies
+
+_MOST_EXPORTED = 5000
+_MOST_CAUSES = 100
+_WITHOUT_A_CONTROL = ("until", "cause", "session", "run", "origin")
+
+
+def show_replies(store: Store, settings: Settings) -> None:
+    reveal = show_heading_with_reveal(heading("Replies"))
+    _show_controls(store, settings)
+    filters = Filters.in_address()
+    selection, order = filters.selection(settings), filters.values.get("order", "newest")
+    with store.turn() as db:
+        total = count_replies(db, selection)
+    if not total:
+        nothing_matches = empty_state("No replies match", link("Clear the filters", url("replies")))
+        show(tag("div.stack", _chips(filters), no_replies() if selection == PRODUCTION else nothing_matches))
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show(tag("div.chips", tag("h2", counted(total, "reply", "replies")), _chips(filters)))
+        view = switch("View", "view", {"list": "List", "causes": "Group like failures"}, "list")
+        st.download_button(
+            "Export CSV" if total <= _MOST_EXPORTED else f"Export the first {_MOST_EXPORTED:,}",
+            partial(_csv, store, settings, selection, order, reveal),
+            "replies.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+    if view == "causes":
+        causes = commonest_causes(store, settings, selection)[:_MOST_CAUSES]
+        grouped = cause_table(causes, lambda cause: filters.replies_url(cause=cause.key, view=None))
+        show(grouped if causes else empty_state("None of these replies failed", "There is nothing to group."))
+        return
+    last = ceil(total / PAGE_SIZE)
+    asked = filters.values.get("page", "")
+    page = min(max(int(asked[:9]), 1), last) if asked.isdecimal() else 1
+    cards = select_cards(store, settings, selection, order, PAGE_SIZE, (page - 1) * PAGE_SIZE)
+    check = filters.values.get("check") or filters.values.get("cause", "").partition(":")[0]
+    show(
+        card_table((card if reveal else masked(card, settings) for card in cards), check),
+        _pager(filters, page, last),
+    )
+
+
+def _show_controls(store: Store, settings: Settings) -> None:
+    with store.turn() as db:
+        models, versions = known_values(db, "model"), known_values(db, "version")
+    search, period, order = st.columns([4, 1, 1])
+    with search:
+        search_box("Search", "search", "Words in the question or answer, or an id")
+    with period:
+        choice("Time", "since", ["today", *PERIODS], wording=period_words)
+    with order:
+        choice(
+            "Order", "order", ORDERS, default="newest", wording=lambda order: f"{order.capitalize()} first"
+        )
+    options = {
+        "family": FAMILIES,
+        "check": Syllabus.of(settings).family_of,
+        "status": STATUSES,
+        "model": models,
+        "version": versions,
+        "signal": [],
+    }
+    # A family or a check with no status means its failures.
+    implied = {"status": "fail"} if st.query_params.get("family") or st.query_params.get("check") else {}
+    for column, (name, known) in zip(st.columns(len(options)), options.items(), strict=True):
+        with column:
+            choice(name.capitalize(), name, known, default=implied.get(name))
+
+
+def _chips(filters: Filters) -> list[Markup]:
+    return [
+        tag(
+            "a.chip",
+            f"{name}: {shortened(value, 70)} ✕",
+            href=filters.replies_url(**{name: None}),
+            title="Remove",
+        )
+        for name in _WITHOUT_A_CONTROL
+        if (value := filters.values.get(name))
+    ]
+
+
+def _pager(filters: Filters, page: int, last: int) -> Markup:
+    return tag(
+        "nav.pager",
+        link("← Previous", filters.replies_url(page=page - 1)) if page > 1 else None,
+        tag("span.muted", f"Page {page:,} of {last:,}"),
+        link("Next →", filters.replies_url(page=page + 1)) if page < last else None,
+        aria_label="Pages",
+    )
+
+
+def _csv(store: Store, settings: Settings, selection: Selection, order: Order, reveal: bool) -> bytes:
+    cards = select_cards(store, settings, selection, order, _MOST_EXPORTED)
+    text = StringIO(newline="")
+    write_csv(text, (card_row(card if reveal else masked(card, settings)) for card in cards))
+    # Without the byte order mark, Excel misreads UTF-8.
+    return text.getvalue().encode("utf-8-sig")
+
+
+PAGE = Page("Replies", "replies", 20, show_replies)

@@ -1,0 +1,50 @@
+"""Whether retrieval or generation is to blame for a reply that fails on quality."""
+
+from typing import Literal, NamedTuple
+
+from reportcard.model import Card
+
+_RETRIEVAL_CHECKS = ("retrieval_recall", "context_relevance")
+_EXCUSED_BY_POOR_SOURCES = {"correctness", "completeness", "relevance", "refusal"}
+"""A model can fail these for want of the right source. Any other failure is its own doing."""
+
+
+class Blame(NamedTuple):
+    culprit: Literal["retrieval", "generation", "both", "unknown"]
+    reason: str
+
+
+def blame_for(card: Card) -> Blame | None:
+    failed = [name for name in card.failures if card.family_of[name] == "quality"]
+    if not failed:
+        return None
+    of_answer = [name for name in failed if name not in _RETRIEVAL_CHECKS]
+    own_doing = [name for name in of_answer if name not in _EXCUSED_BY_POOR_SOURCES]
+    retrieval = _retrieval_verdict(card)
+    if retrieval == "fail":
+        missed = "The retrieved sources lack what the question needs"
+        if own_doing:
+            return Blame("both", f"{missed}, and even on those the answer fails {', '.join(own_doing)}.")
+        return Blame("retrieval", f"{missed}.")
+    if retrieval == "pass":
+        return Blame(
+            "generation", f"The sources fit the question, but the answer fails {', '.join(of_answer)}."
+        )
+    if card.reply.contexts is None:
+        return Blame("generation", f"No retrieval was recorded, and the answer fails {', '.join(of_answer)}.")
+    if own_doing:
+        return Blame(
+            "generation",
+            f"The answer fails {', '.join(own_doing)} on the sources it was given."
+            " Whether those were the right ones is undecided.",
+        )
+    return Blame("unknown", "No check could tell whether the sources hold what the question needs.")
+
+
+def _retrieval_verdict(card: Card) -> Literal["pass", "fail"] | None:
+    correctness = card.failures.get("correctness")
+    blamed = (correctness.details or {}).get("blame") if correctness else None
+    statuses = [card.checks[name].status for name in _RETRIEVAL_CHECKS if name in card.checks]
+    if blamed == "retrieval" or "fail" in statuses:
+        return "fail"
+    return "pass" if blamed == "generation" or "pass" in statuses else None
