@@ -1,5 +1,6 @@
 """Report cards in the terminal."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from rich.table import Column, Table
@@ -7,6 +8,7 @@ from rich.text import Text
 
 from reportcard.cli.terminal import one_line, out, plain, say, status_text, table
 from reportcard.model import FAMILIES, Card, Evidence, Finding, Reply
+from reportcard.reports.gaps import not_checked_sentences
 from reportcard.text.figures import dollars, seconds
 from reportcard.text.marks import Mark, answer_pieces, mark_of
 
@@ -54,8 +56,7 @@ def print_card(card: Card) -> None:
     for family in FAMILIES:
         say(f"\n{family.capitalize()}", "bold")
         out.print(_findings(card.findings_of(family), card.reply))
-    if card.not_checked:
-        say("\nNot checked: " + ", ".join(f"{name} ({why})" for name, why in card.not_checked.items()), "dim")
+    say("\n".join(["", *not_checked_sentences(card.not_checked)]), "dim")
 
 
 def _facts(card: Card) -> str:
@@ -89,10 +90,9 @@ def _conversation(card: Card) -> Table:
         if source.kind == "context":
             rows.add_row(one_line(f"Source {source.id}"), one_line(_shortened(source.text), "dim"))
     for place, call in enumerate(reply.tool_calls, 1):
+        arguments = json.dumps(call.arguments, ensure_ascii=False) if call.arguments else ""
         outcome = f"failed: {call.error}" if call.error else call.result or "(result not recorded)"
-        rows.add_row(
-            f"Tool {place}", one_line(_shortened(f"{call.name}({call.arguments}) → {outcome}"), "dim")
-        )
+        rows.add_row(f"Tool {place}", one_line(_shortened(f"{call.name} {arguments} → {outcome}"), "dim"))
     if reply.answer is not None:
         marked = (plain(text, _MARK_LOOKS[mark][1]) for text, mark in answer_pieces(card))
         rows.add_row("Answer", Text().join(marked))

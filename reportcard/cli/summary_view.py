@@ -69,6 +69,8 @@ def _rates(summary: Summary) -> Table:
         for name, own in summary.checks.items():
             if summary.syllabus.family_of[name] == family:
                 add(f"  {name}", own, "" if own.decided or own.undecided else "dim")
+    for axis, tally in summary.axes.items():
+        add(f"Axis: {axis}", tally, "bold")
     return rows
 
 

@@ -74,7 +74,7 @@ def print_json(value: object) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Yields a function of (stage, done, total): bars in a terminal, and a line now and then in a log."""
+    """Yields a function of (stage, done, total or 0): bars in a terminal, now and then a line in a log."""
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     tasks: dict[str, TaskID] = {}
     logged_at = monotonic()
@@ -84,9 +84,9 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
             nonlocal logged_at
             if stage not in tasks:
                 tasks[stage] = bars.add_task(stage)
-            bars.update(tasks[stage], completed=done, total=total)
+            bars.update(tasks[stage], completed=done, total=total or None)
             if bars.disable and monotonic() - logged_at > _LOG_EVERY_S:
-                warn(f"{stage}: {done:,} of {total:,}")
+                warn(f"{stage}: {done:,} of {total:,}" if total else f"{stage}: {done:,}")
                 logged_at = monotonic()
 
         yield update

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from reportcard.checks.registry import all_checks
 from reportcard.config import Settings, load_settings
+from reportcard.judging.docket import Docket
 from reportcard.scoring.drain import drain
 from reportcard.store.database import Store
 
@@ -12,6 +13,8 @@ def open_workspace(data: Path | None, config: Path | None) -> tuple[Store, Setti
     """Valid settings, and a store that holds everything the receiver has acknowledged so far."""
     settings = load_settings(config)
     all_checks(settings)
+    if settings.judge.model:
+        Docket.of(settings)
     store = Store(data)
     drain(store)
     return store, settings

@@ -1,15 +1,18 @@
-"""Reads reportcard.toml."""
+"""Reads reportcard.toml, and the TOML files that it names."""
 
 import os
 import tomllib
 from pathlib import Path
+from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from reportcard.config.settings import Settings
 from reportcard.errors import InputError
 
 DEFAULT_PATH = Path("reportcard.toml")
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def load_settings(path: Path | str | None = None) -> Settings:
@@ -17,15 +20,18 @@ def load_settings(path: Path | str | None = None) -> Settings:
     named = path or os.environ.get("REPORTCARD_CONFIG")
     if not named and not DEFAULT_PATH.exists():
         return Settings()
-    path = Path(named or DEFAULT_PATH)
+    return read_toml(Path(named or DEFAULT_PATH), Settings, "settings")
+
+
+def read_toml(path: Path, shape: type[Shape], what: str) -> Shape:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Settings.model_validate(values, context={"folder": path.resolve().parent})
+        return shape.model_validate(values, context={"folder": path.resolve().parent})
     except OSError as error:
-        raise InputError(f"{path}: cannot read the settings: {error.strerror}.") from error
+        raise InputError(f"{path}: cannot read the {what}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from error
     except ValidationError as error:
         raise InputError("\n".join(f"{path}: {fault}" for fault in describe_faults(error))) from error
@@ -33,9 +39,5 @@ def load_settings(path: Path | str | None = None) -> Settings:
 
 def describe_faults(error: ValidationError) -> list[str]:
     """One line for each fault, as "place: cause"."""
-    return [
-        ": ".join(
-            filter(None, (".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")))
-        )
-        for fault in error.errors()
-    ]
+    faults = ((".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors())
+    return [f"{place}: " * bool(place) + cause.removeprefix("Value error, ") for place, cause in faults]

@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from math import hypot
 from typing import Literal, NamedTuple
 
-from scipy.stats import binomtest, fisher_exact
-
 from reportcard.reports.summary import Summary
 from reportcard.reports.tally import Tally
 from reportcard.text.figures import percent
@@ -89,11 +87,15 @@ def _beyond_noise(changes: list[Change]) -> list[Change]:
 
 
 def _p_value(change: Change) -> float:
+    from scipy.stats import fisher_exact  # Takes most of a second, and few commands need it.
+
     counts = [[rate.failed, rate.of - rate.failed] for rate in (change.before, change.after)]
     return float(fisher_exact(counts).pvalue)
 
 
 def _margins(rate: Rate) -> tuple[float, float]:
     """How far Wilson's interval reaches below and above the share."""
+    from scipy.stats import binomtest
+
     low, high = binomtest(rate.failed, rate.of).proportion_ci(method="wilson")
     return rate.failed / rate.of - low, high - rate.failed / rate.of

@@ -1,6 +1,7 @@
 """What a summary does not cover, in sentences that name the fix."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 
 from reportcard.backends.local import INSTALL_COMMAND, models_installed
 from reportcard.reports.summary import Summary
@@ -18,10 +19,14 @@ def gaps_in(summary: Summary) -> list[str]:
             f"These rates mix different versions or settings of {', '.join(mixed)}."
             " Run `reportcard score` to grade all replies alike."
         )
-    off: dict[str, list[str]] = defaultdict(list)
-    for name, reason in summary.syllabus.not_checked.items():
-        off[reason].append(name)
-    return gaps + [f"Not checked ({reason}): {', '.join(names)}." for reason, names in off.items()]
+    return gaps + summary.judge_notes + not_checked_sentences(summary.syllabus.not_checked)
+
+
+def not_checked_sentences(not_checked: Mapping[str, str]) -> list[str]:
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for name, reason in not_checked.items():
+        by_reason[reason].append(name)
+    return [f"Not checked ({reason}): {', '.join(names)}." for reason, names in by_reason.items()]
 
 
 def _explanations() -> dict[str, tuple[str, str]]:

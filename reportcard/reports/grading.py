@@ -11,6 +11,7 @@ from reportcard.checks.registry import enabled_checks
 from reportcard.checks.runner import run_checks
 from reportcard.config import Settings, load_settings
 from reportcard.ingest.reply_logs import reply_from
+from reportcard.judging.in_memory import judge_findings
 from reportcard.model import Card, Reply
 from reportcard.reports.cards import Syllabus
 
@@ -35,14 +36,17 @@ def grade(
     syllabus = replace(
         syllabus, family_of=syllabus.family_of | {check.name: check.family for check in chosen}
     )
-    replies = [reply if isinstance(reply, Reply) else reply_from(reply) for reply in replies]
-    cards = []
-    for start in range(0, len(replies), _BATCH):
-        batch = replies[start : start + _BATCH]
-        results = run_checks(chosen, batch, settings, use_models=not rules_only)
-        for reply, findings in zip(batch, results, strict=True):
-            cards.append(syllabus.card(reply, findings, bill_for(reply, settings).usd))
-    return cards
+    graded = [reply if isinstance(reply, Reply) else reply_from(reply) for reply in replies]
+    batches = (graded[start : start + _BATCH] for start in range(0, len(graded), _BATCH))
+    results = [
+        found for batch in batches for found in run_checks(chosen, batch, settings, use_models=not rules_only)
+    ]
+    if settings.judge.model and not rules_only:
+        results = judge_findings(graded, results, settings)
+    return [
+        syllabus.card(reply, findings, bill_for(reply, settings).usd)
+        for reply, findings in zip(graded, results, strict=True)
+    ]
 
 
 def _resolve(checks: Iterable[str | Check] | None, settings: Settings) -> list[Check]:

@@ -72,6 +72,7 @@ def summary_record(summary: Summary, settings: Settings) -> dict[str, Any]:
         "checks": {
             name: {"family": family_of[name]} | tally.as_json() for name, tally in summary.checks.items()
         },
+        "axes": {axis: tally.as_json() for axis, tally in summary.axes.items()},
         "latency": asdict(summary.latency),
         "cost": asdict(summary.cost),
         "errors": summary.errors,

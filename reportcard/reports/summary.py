@@ -1,13 +1,14 @@
 """Rates and percentiles over many replies."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from reportcard.config import Settings
 from reportcard.model import FAMILIES, Family, family_status
 from reportcard.reports.cards import Syllabus
+from reportcard.reports.judging import axis_tallies, judge_notes
 from reportcard.reports.tally import Tally
 from reportcard.scoring.plan import read_progress
 from reportcard.store.database import Store
@@ -68,6 +69,9 @@ class Summary:
     """For each check, how many replies each of its versions scored. Several versions do not compare."""
     obstacles: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     """For each obstacle, "not_scored" among them, how many replies it holds up in each check."""
+    axes: dict[str, Tally] = field(default_factory=dict)
+    """The named groups of the team's criteria."""
+    judge_notes: list[str] = field(default_factory=list)
 
     @property
     def error_rate(self) -> float | None:
@@ -77,7 +81,11 @@ class Summary:
 def summarise(store: Store, settings: Settings, selection: Selection = PRODUCTION) -> Summary:
     with store.turn() as db:
         groups = figures(db, selection)
-    return _summary(groups.get(None, Figures()), Syllabus.of(settings))
+    return replace(
+        _summary(groups.get(None, Figures()), Syllabus.of(settings)),
+        axes=axis_tallies(store, settings, selection),
+        judge_notes=judge_notes(store, settings, selection),
+    )
 
 
 def summarise_by(

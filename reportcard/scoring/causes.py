@@ -16,7 +16,7 @@ _LONGEST = 200
 def causes_of(findings: Mapping[str, Finding]) -> list[str]:
     """For each failure, "check: reason", without what is particular to the reply."""
     return [
-        f"{name}: {_masked(_NUMBER.sub('N', _QUOTATION.sub('“…”', finding.reason))[:_LONGEST])}"
+        f"{name}: {_masked(_NUMBER.sub('…', _QUOTATION.sub('“…”', finding.reason))[:_LONGEST])}"
         for name, finding in findings.items()
         if finding.status == "fail"
     ]

@@ -16,7 +16,7 @@ Connection = duckdb.DuckDBPyConnection
 
 FORMAT_VERSION = 1
 DEFAULT_FOLDER = Path(".reportcard")
-_STORAGE_OPTIONS = "ROW_GROUP_SIZE 8192, STORAGE_VERSION 'v1.4.0'"
+STORAGE_OPTIONS = "ROW_GROUP_SIZE 8192, STORAGE_VERSION 'v1.4.0'"
 _LOCK_POLL_S = 0.005
 
 
@@ -81,7 +81,7 @@ class Store:
         deadline = monotonic() + min(self.patience_s, 10)
         while True:
             try:
-                db.execute(f"ATTACH {sql_text(self.path)} AS store ({_STORAGE_OPTIONS})")
+                db.execute(f"ATTACH {sql_text(self.path)} AS store ({STORAGE_OPTIONS})")
                 return
             except duckdb.IOException as error:
                 if "lock" not in str(error).lower().replace("block", ""):

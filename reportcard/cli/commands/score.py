@@ -27,6 +27,9 @@ def score(
         Path | None,
         typer.Option(help="Write an .html, .md or .json report, and exit 1 if a budget is broken."),
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Call no judge, and estimate what it would cost.")
+    ] = False,
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -35,11 +38,14 @@ def score(
 
     from reportcard.checks.registry import enabled_checks
     from reportcard.cli.importing import import_with_progress
+    from reportcard.cli.report_view import finish_with_report, require_report_path
     from reportcard.cli.summary_view import print_summary
-    from reportcard.cli.terminal import progress
+    from reportcard.cli.terminal import progress, say, warn
     from reportcard.cli.workspace import open_workspace
     from reportcard.reports.filters import parse_period, previous_period
     from reportcard.scoring.executors import chosen_workers
+    from reportcard.scoring.judge_estimate import estimate_judging
+    from reportcard.scoring.judging import JudgeRun, judge_pending
     from reportcard.scoring.pending import score_pending
     from reportcard.store.selection import Selection
 
@@ -47,26 +53,29 @@ def score(
     names = None if checks is None else [name.strip() for name in checks.split(",")]
     enabled_checks(settings, names)
     start, end = parse_period(since, until)
-    period = Selection(since=start, until=end)
+    period = work = Selection(since=start, until=end)
     if report:
-        from reportcard.cli.report_view import finish_with_report, require_report_path
-
         require_report_path(report)
+        # The report compares with the period before, so both must be graded alike.
+        work = replace(period, since=previous_period(period).since)
+
     with chosen_workers(workers, scheduler) as chosen:
         bad_rows = import_with_progress(store, paths).bad_rows if paths else 0
-        # The report compares with the period before, so both must be graded alike.
-        work = replace(period, since=previous_period(period).since) if report else period
-        with progress() as on_progress:
+        with progress() as show:
             score_pending(
-                store,
-                settings,
-                work,
-                checks=names,
-                rules_only=rules_only,
-                workers=chosen,
-                on_progress=on_progress,
+                store, settings, work, checks=names, rules_only=rules_only, workers=chosen, on_progress=show
             )
-    print_summary(store, settings, period)
+    judged = JudgeRun()
+    if not (rules_only or dry_run):
+        with progress() as show:
+            judged = judge_pending(store, settings, work, checks=names, on_progress=show)
+
+    if dry_run:
+        say(estimate_judging(store, settings, work, names))
+    else:
+        print_summary(store, settings, period)
+    if judged:
+        warn(judged)
     if report:
         finish_with_report(store, settings, period, report)
-    raise typer.Exit(2 if bad_rows else 0)
+    raise typer.Exit(3 if judged.at_cap else 2 if bad_rows else 0)
