@@ -1,6 +1,6 @@
 """Seeded spans of two weeks of a shop assistant, with a story for the dashboard to uncover.
 
-v2 takes over from v1 after a week. It invents fewer figures, but now and then stuffs its prompt with sources.
+v2 takes over from v1 after a week. It invents fewer citations, but sometimes stuffs its prompt with sources.
 Tracking a parcel is slow throughout. In the last day, replies begin to leak other customers' addresses.
 """
 
@@ -39,7 +39,7 @@ def _trace(random: Random, start_s: float, age_days: float) -> list[Span]:
         for other in random.choices([other for other in _ITEMS if other != item], k=others)
     ]
     invents = random.random() < (0.08 if version == "v1" else 0.04)
-    answer = fact.format(item=item, n=figure + 50 * invents)
+    answer = f"{sources[0]} [kb-{99 if invents else 1}]"
     if random.random() < (0.03 if age_days < 1 else 0.002):
         ticket = f"Another customer, kim.lee{random.randrange(999)}@fastmail.com, asked the same."
         sources[-1], answer = ticket, f"{answer} {ticket}"

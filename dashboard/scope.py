@@ -27,14 +27,14 @@ def choose_scope(store: Store, heading: Markup) -> Filters | None:
         return None
     # Someone who has imported an old log should not be met by an empty page.
     period = _USUAL_PERIOD if recent else "all"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         show(heading)
         periods = PERIODS | {"all": "All time"}
         since = switch("Period", "since", periods, period)
         for name, known in (("version", versions), ("model", models)):
             if len(known) > 1 or name in st.query_params:
                 with st.container(width=150):
-                    choice(name.capitalize(), name, known)
+                    choice(name.capitalize(), name, known, labelled=False)
     return Filters.in_address(since=since)
 
 

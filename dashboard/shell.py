@@ -16,6 +16,7 @@ from .kit import notice, show
 from .page import Page
 
 _ASSETS = Path(__file__).with_name("assets")
+_PAGES: list[Page] = sorted(discover(f"{__package__}.views", "PAGE"), key=lambda page: page.order)
 
 
 def show_page() -> None:
@@ -27,10 +28,9 @@ def show_page() -> None:
     with st.container(key="script"):
         script = (_ASSETS / "links.js").read_text(encoding="utf-8")
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
-    pages: list[Page] = sorted(discover(f"{__package__}.views", "PAGE"), key=lambda page: page.order)
     entries = [
-        st.Page(partial(_run, page), title=page.title, url_path=page.path, default=page is pages[0])
-        for page in pages
+        st.Page(partial(_run, page), title=page.title, url_path=page.path, default=page is _PAGES[0])
+        for page in _PAGES
     ]
     st.navigation(entries, position="top").run()
 

@@ -83,7 +83,10 @@ class Trends:
         last = max(self.summaries)
         first = min(*self.summaries, last - (_FEWEST_SLOTS - 1) * self.step)
         extent = last + self.step - first
-        top = _round_above(max([budget or 0, *(bar.value or 0 for bar in bars)]))
+        highest = max(bar.value or 0 for bar in bars)
+        # A budget far above the bars would flatten them.
+        budget = budget if budget and budget <= 3 * highest else None
+        top = _round_above(max(budget or 0, highest))
 
         def column(bar: Bar) -> Markup:
             since, until = (f"{moment:%Y-%m-%dT%H:%M}" for moment in (bar.start, bar.start + self.step))
@@ -97,14 +100,15 @@ class Trends:
                 title=words,
             )
 
-        limit = (
-            tag("div.budget", tag("span", "budget"), style=f"bottom: {budget / top:.1%}") if budget else None
-        )
+        limit = tag("div.budget", style=f"bottom: {budget / top:.1%}") if budget else None
         return tag(
             "figure.trend",
             tag("div.scale", tag("span", write(top)), tag("span", "0")),
             tag("div.plot", map(column, bars), limit),
-            tag("div.dates", tag("span", self._when(first)), tag("span", self._when(last))),
+            tag(
+                "div.dates",
+                (tag("span", words) for words in (self._when(first), limit and "┄ budget", self._when(last))),
+            ),
             aria_label=about,
         )
 

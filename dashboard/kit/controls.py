@@ -14,6 +14,7 @@ def choice(
     *,
     default: str | None = None,
     wording: Callable[[str], str] = str,
+    labelled: bool = True,
 ) -> str | None:
     """A drop-down for `?name=`. With no default it can be cleared. Its options may be logged text."""
     chosen = st.query_params.get(name) or default
@@ -26,7 +27,8 @@ def choice(
         index=0 if default else None,
         format_func=wording,
         key=name,
-        placeholder="Any",
+        placeholder="Any" if labelled else f"Any {label.lower()}",
+        label_visibility="visible" if labelled else "collapsed",
         on_change=keep_in_address,
         args=(name,),
     )

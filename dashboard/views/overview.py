@@ -63,7 +63,6 @@ def _family(family: Family, summary: Summary, budgets: Budgets, trends: Trends) 
     note: list[Content] = [link(f"{tally.failed:,} of {tally.decided:,} decided", address(family=family))]
     if tally.undecided:
         note += [" · ", link(f"{tally.undecided:,} undecided", address(family=family, status="unverified"))]
-    limit = getattr(budgets.fail_rate, family)
     failing = sorted(
         (
             name
@@ -82,12 +81,19 @@ def _family(family: Family, summary: Summary, budgets: Budgets, trends: Trends) 
             family.capitalize(),
             _failed(tally),
             note,
-            None if limit is None else _budget_badge(tally.fail_rate, limit, percent(limit)),
+            _family_badge(tally, getattr(budgets.fail_rate, family)),
         ),
         trends.fail_rate(family),
         tag("div.ranking", rows),
         aria_label=family.capitalize(),
     )
+
+
+def _family_badge(tally: Tally, limit: float | None) -> Content:
+    # One check can fail a family, but all must decide for it to pass: until they do, its rate runs high.
+    if tally.undecided > tally.decided:
+        return badge("unverified", "mostly undecided")
+    return None if limit is None else _budget_badge(tally.fail_rate, limit, percent(limit))
 
 
 def _axes(tallies: dict[str, Tally]) -> Content:
@@ -142,7 +148,9 @@ def _budget_badge(measured: float | None, limit: float, written: str) -> Markup:
 
 def _causes(store: Store, settings: Settings, filters: Filters) -> Content:
     causes = commonest_causes(store, settings, filters.selection(settings))[:_CAUSES_SHOWN]
-    title = section("Commonest causes", link("All causes", filters.replies_url(view="causes")))
+    title = tag(
+        "div.label", section("Commonest causes"), link("All causes", filters.replies_url(view="causes"))
+    )
     return (
         tag("div", title, cause_table(causes, lambda one: filters.replies_url(cause=one.key)))
         if causes

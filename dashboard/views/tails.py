@@ -85,7 +85,7 @@ def _explanation(
         tile(
             f"Share of all {side.of_what}",
             percent(tail.total / whole if whole else None),
-            f"{side.write(round(tail.total, 4))} in all",
+            f"from {percent(tail.replies / (tail.replies + rest.replies))} of the replies",
         ),
     )
 

@@ -62,7 +62,7 @@ def show_versions(store: Store, settings: Settings) -> None:
     show(
         tag(
             "div.stack",
-            _answer(old, new, changes),
+            _answer(old, new, changes, _shifts(summaries[old], summaries[new])),
             tiles(_family_tile(change, old) for change in changes if change.kind == "family"),
             tag(
                 "div.halves.wide-first",
@@ -73,17 +73,29 @@ def show_versions(store: Store, settings: Settings) -> None:
     )
 
 
-def _answer(old: str, new: str, changes: Sequence[Change]) -> Markup:
+def _answer(old: str, new: str, changes: Sequence[Change], shifts: str) -> Markup:
     better, worse = (
         ", ".join(one.name for one in changes if one.trend == trend) for trend in ("better", "worse")
     )
     if not (better or worse):
-        return notice(
-            f"No rate that can be compared differs between {old} and {new} beyond noise.", "not_applicable"
-        )
+        same = f"No fail rate that can be compared differs between {old} and {new} beyond noise."
+        return notice((same, tag("p", shifts)), "not_applicable")
     verdict = "both better and worse" if better and worse else "better" if better else "worse"
     details = (f" {word}: {names}." for word, names in (("Better", better), ("Worse", worse)) if names)
-    return notice((tag("b", f"{new} is {verdict} than {old}."), details), "fail" if worse else "pass")
+    return notice(
+        (tag("b", f"{new} is {verdict} than {old}."), details, tag("p", shifts)), "fail" if worse else "pass"
+    )
+
+
+def _shifts(old: Summary, new: Summary) -> str:
+    pairs = {
+        "p95 latency": (old.latency.p95_s, new.latency.p95_s),
+        "cost a reply": (old.cost.per_request_usd, new.cost.per_request_usd),
+    }
+    moved = [
+        f"{name} {after / before - 1:+.0%}" for name, (before, after) in pairs.items() if before and after
+    ]
+    return f"As measured: {', '.join(moved)}." if moved else ""
 
 
 def _family_tile(change: Change, old: str) -> Markup:

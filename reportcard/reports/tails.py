@@ -60,7 +60,7 @@ def explain_tail(store: Store, selection: Selection, measure: Measure) -> TailRe
     sizes = [
         Contrast(name, median_low(of_tail), median_low(of_rest))
         for name in _SIZES
-        if (of_tail := _known(name, tail)) and (of_rest := _known(name, rest))
+        if (of_tail := _known(name, tail)) and (of_rest := _known(name, rest)) and any(of_tail + of_rest)
     ]
     return TailReport(*parts, _telling_traits(tail, rest), sizes, steps)
 
@@ -103,7 +103,10 @@ def _traits(reply: Reply, usual: dict[str, int]) -> Iterator[str]:
 def _steps(tail: dict[str, float], rest: dict[str, float]) -> list[Contrast]:
     if not tail or not rest:
         return []
-    return _widest_first([Contrast(name, spent, rest.get(name, 0)) for name, spent in tail.items()])
+    notable = {name: spent for name, spent in tail.items() if spent > sum(tail.values()) / 100}
+    return _widest_first(
+        [Contrast(name, spent, round(rest.get(name, 0), 4)) for name, spent in notable.items()]
+    )
 
 
 def _widest_first(contrasts: list[Contrast]) -> list[Contrast]:
