@@ -7,10 +7,10 @@ import sys
 import webbrowser
 from pathlib import Path
 
-from reportcard import sample_app
 from reportcard.cli.terminal import progress, say, warn
 from reportcard.dashboard.launch import dashboard_url, start_dashboard
 from reportcard.errors import InputError, ReportcardError
+from reportcard.sample_app import FACTS, SCRIPTED_MODEL, SETTINGS, play, running, scripted_sessions
 from reportcard.scoring.drain import drain
 from reportcard.server.listening import LOOPBACK, free_port, is_free, running_receiver
 from reportcard.server.serve import DASHBOARD_PORT
@@ -22,7 +22,7 @@ def refuse_real_data(store: Store) -> None:
     drain(store)
     with store.turn() as db:
         everything = count_replies(db, Selection(origin=None))
-        scripted = count_replies(db, Selection(origin=None, model=sample_app.SCRIPTED_MODEL))
+        scripted = count_replies(db, Selection(origin=None, model=SCRIPTED_MODEL))
     if everything > scripted:
         raise InputError(
             f"{store.folder} holds real replies, and the demo's would spoil their figures."
@@ -34,10 +34,10 @@ def copy_settings(store: Store) -> Path:
     """The sample app's settings, put where they can be edited. Edits are kept."""
     folder = store.folder / "settings"
     folder.mkdir(exist_ok=True)
-    for packaged in (sample_app.SETTINGS, sample_app.FACTS):
+    for packaged in (SETTINGS, FACTS):
         if not (folder / packaged.name).exists():
             shutil.copyfile(packaged, folder / packaged.name)
-    return folder / sample_app.SETTINGS.name
+    return folder / SETTINGS.name
 
 
 def play_conversations(store: Store) -> None:
@@ -47,10 +47,10 @@ def play_conversations(store: Store) -> None:
     warn(f"Playing {len(sessions)} conversations with the sample shop assistant. Its model is scripted.")
     with (
         running_receiver(store) as receiver,
-        sample_app.running(otlp_endpoint=receiver) as url,
+        running(otlp_endpoint=receiver) as url,
         progress() as on_progress,
     ):
-        for done, _ in enumerate(sample_app.play(url, sessions), 1):
+        for done, _ in enumerate(play(url, sessions), 1):
             on_progress("Conversations", done, len(sessions))
     drain(store)
     if _unplayed(store):
@@ -86,7 +86,7 @@ def _unplayed(store: Store) -> dict[str, list[str]]:
     with store.turn() as db:
         return {
             session: questions
-            for session, questions in sample_app.scripted_sessions().items()
+            for session, questions in scripted_sessions().items()
             if not count_replies(db, Selection(session_id=session))
         }
 

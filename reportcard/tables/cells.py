@@ -10,7 +10,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-_NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "<na>", "nan", "nat", "none", "null", "\\n"})
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
+_NOTHING = frozenset({"-", "–", "—", "n/a", "na", "<na>", "nan", "nat", "none", "null", *_SPREADSHEET_ERRORS})
 _YES = frozenset(
     {"true", "t", "yes", "y", "1", "1.0", "x", "✓", "wahr", "ja", "vrai", "oui", "verdadero", "sí"}
 )

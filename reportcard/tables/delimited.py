@@ -41,7 +41,7 @@ def read_delimited(path: Path, columns: Columns) -> Iterator[Record | Fault]:
             yield Fault("", NOT_UTF8) if any(map(is_undecoded, top)) else fault
         elif header:
             rows = _rows(chain(top, lines), separator)
-            yield from records_below(header, rows, usual_decimal_mark=None if separator == ";" else ".")
+            yield from records_below(header, rows, usual_decimal_mark="," if separator == ";" else ".")
 
 
 def _layout(top: list[str], columns: Columns, usual: str) -> tuple[str, Cells | None]:

@@ -3,10 +3,11 @@
 import math
 import re
 from decimal import Decimal
+from unicodedata import normalize
 
 from reportcard.tables.cells import BadCell, shown
 
-_SPACERS = re.compile(r"(?<=\d)[ \u00a0\u202f\u2009'’_](?=\d{3}(?!\d))")
+_SPACERS = re.compile(r"(?<=\d)[ '’_](?=\d{3}(?!\d))")
 _SPELLINGS = {
     mark: re.compile(
         rf"[+-]?(?:\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}})(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?"
@@ -59,7 +60,7 @@ def _readings(value: object) -> dict[str, float]:
 def _spelt_readings(text: str) -> dict[str, float]:
     if len(text := text.strip()) > _MAX_CHARACTERS:
         return {}
-    text = _SPACERS.sub("", text).replace("−", "-")
+    text = _SPACERS.sub("", normalize("NFKC", text)).replace("−", "-")
     readings = {}
     for mark, spelling in _SPELLINGS.items():
         if spelling.fullmatch(text) and re.match(r"[+-]?[.,]?\d", text):

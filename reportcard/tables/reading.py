@@ -28,7 +28,6 @@ _READERS: dict[str, _Reader] = {
     **{f"{suffix}.gz": reader for suffix, reader in _TEXT_READERS.items()},
     ".xlsx": read_workbook,
     ".xlsm": read_workbook,
-    ".ods": read_workbook,
     ".parquet": read_parquet,
 }
 

@@ -22,7 +22,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 class Record(NamedTuple):
     place: str
     cells: dict[str, Any]
-    usual_decimal_mark: str | None = "."
+    usual_decimal_mark: str = "."
 
 
 class Fault(NamedTuple):
@@ -73,7 +73,7 @@ def header_fault(headings: Sequence[Any], columns: Columns, place: str = "") -> 
 
 
 def records_below(
-    header: Cells, rows: Iterator[Cells | Fault], usual_decimal_mark: str | None = "."
+    header: Cells, rows: Iterator[Cells | Fault], usual_decimal_mark: str = "."
 ) -> Iterator[Record | Fault]:
     """The rows after `header`, without empty ones and without the header repeated in joined files."""
     headings = ["" if is_blank(heading) else str(heading).strip() for heading in header.values]

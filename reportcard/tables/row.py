@@ -72,8 +72,8 @@ class Row:
     file: str = ""
     place: str = ""
     habits: Habits = field(default_factory=Habits, compare=False, repr=False)
-    usual_decimal_mark: str | None = "."
-    """None where a point is as likely to mark thousands: in a file separated by semicolons."""
+    usual_decimal_mark: str = "."
+    """A comma in a file separated by semicolons: that is why Excel separates it so."""
 
     def bad(self, cause: object) -> BadRow:
         return BadRow(self.file, self.place, str(cause))
@@ -87,7 +87,7 @@ class Row:
             try:
                 return parse_number(value)
             except AmbiguousNumber:
-                usual = self.usual_decimal_mark if "." in str(value) else None
+                usual = self.usual_decimal_mark if self.usual_decimal_mark in str(value) else None
                 return parse_number(value, self.habits.decimal_mark(column) or usual)
 
         return self.read(column, parse)

@@ -1,5 +1,6 @@
 """The columns of a reply log, under the names that people and other tools give them."""
 
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ _ALIASES = {
     "answer": "output response actual_output completion reply assistant_message assistant_response"
     " bot_response model_response model_output llm_response llm_output generated_answer generated_text"
     " prediction generation output_text choices",
-    "id": "reply_id case_id message_id request_id response_id sample_id example_id run_id uuid",
+    "id": "reply_id case_id message_id request_id response_id sample_id example_id uuid",
     "messages": "conversation conversations turns input_messages",
     "system": "system_prompt system_message system_instructions",
     "history": "chat_history conversation_history previous_messages",
@@ -30,7 +31,8 @@ _ALIASES = {
     "latency_ms": "latency_millis latency_milliseconds duration_ms response_time_ms elapsed_ms response_ms"
     " execution_time_ms",
     "latency": "duration response_time elapsed completion_time",
-    "timestamp": "start_time started_at created_at created datetime date_time date time ts",
+    "timestamp": "start_time started_at created_at created datetime date_time date ts",
+    "time": "",
     "end_time": "ended_at finished_at",
     "session_id": "conversation_id thread_id chat_id session",
     "user_id": "customer_id end_user_id",
@@ -63,8 +65,7 @@ _ENVELOPES = {"inputs", "outputs", "referenceoutputs", "request", "response"} | 
 
 def unwrapped(row: Row) -> Row:
     """The row with what its envelopes hold, such as `inputs` and `usage`, as columns of its own."""
-    values = _unwrap(dict(row.values), row.others)
-    return replace(row, values=values)
+    return replace(row, values=_unwrap(dict(row.values), row.others))
 
 
 def _unwrap(values: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
@@ -95,9 +96,9 @@ def _envelopes(others: dict[str, Any]) -> dict[str, Any]:
         if (name := plain_name(outer)) not in _ENVELOPES or (is_blank(value) and not inner):
             continue
         if not inner:
-            envelopes[name] = parse_structure(value)
+            envelopes[name] = copy(parse_structure(value))
         elif isinstance(envelopes.setdefault(name, {}), dict):
-            envelopes[name] = envelopes[name] | {inner: value}
+            envelopes[name][inner] = value
     return envelopes
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from reportcard.ingest.reply_logs import parts
 from reportcard.ingest.reply_logs.columns import COLUMNS, unwrapped
 from reportcard.ingest.reply_logs.conversation import Turn, as_turns, exchange_in, read_turns
-from reportcard.ingest.reply_logs.timing import latency_of
+from reportcard.ingest.reply_logs.timing import latency_of, timestamp_of
 from reportcard.model import Reply
 from reportcard.tables import BadCell, Row, is_blank, is_nothing, parse_structure, parse_text
 
@@ -59,7 +59,7 @@ def _circumstances(row: Row) -> dict[str, Any]:
         "id": row.text("id"),
         **{name: row.read(name, lambda value: parse_text(value).strip()) for name in names},
         **{name: row.whole_number(name) for name in counts},
-        "timestamp": row.date("timestamp"),
+        "timestamp": timestamp_of(row),
         "latency_s": latency_of(row),
         "error": _error(row),
     }

@@ -1,0 +1,132 @@
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from reportcard.ingest.reply_logs import read_reply_log
+from reportcard.scoring.importing import import_paths
+from reportcard.tables import write_table
+
+HELLO = {"question": "Hello", "answer": "Hi"}
+FULL = {
+    "question": "Where is order 7?",
+    "answer": "In Leeds; it left on Monday.",
+    "contexts": [{"id": "kb-1", "title": "Orders", "text": "Orders leave on Mondays."}],
+    "history": [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi"}],
+    "tool_calls": [{"name": "find", "arguments": {"order": 7}, "result": "Leeds"}],
+    "input_tokens": 8400,
+    "latency_s": 9.2,
+    "timestamp": "2026-03-25T10:00:00Z",
+    "should_refuse": False,
+}
+
+
+def log(name, *rows):
+    path = Path(name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def added(store, *paths):
+    return import_paths(store, paths).new_replies
+
+
+def test_every_format_gives_the_same_replies():
+    rows = [FULL, FULL | {"tool_calls": [{"name": "track", "arguments": {"parcel": "A"}, "result": "Hull"}]}]
+    write_table("log.csv", rows)
+    write_table("log.xlsx", rows)
+    pl.read_ndjson(log("log.jsonl", *rows)).write_parquet("log.parquet")
+
+    clean = list(read_reply_log("log.jsonl"))
+
+    assert [reply.id for reply in clean] == ["row-1", "row-2"]
+    for name in ("log.csv", "log.xlsx", "log.parquet"):
+        assert list(read_reply_log(name)) == clean
+
+
+def test_a_log_saved_by_excel_gives_the_same_replies_as_a_clean_one():
+    clean = log(
+        "clean.jsonl", HELLO | {"input_tokens": 8400, "latency_s": 9.2, "timestamp": "2026-03-25 10:00"}
+    )
+    Path("excel.csv").write_bytes(
+        "\ufeffLast night;;;;\r\n;;;;\r\nQuestion;ANSWER;Input Tokens;Latency (s);Timestamp\r\n"
+        ";;;;\r\nHello;Hi;8.400;9,2;25/03/2026 10:00\r\n".encode()
+    )
+
+    assert list(read_reply_log("excel.csv")) == list(read_reply_log(clean))
+
+
+def test_the_size_of_a_files_latencies_tells_their_unit():
+    path = log("log.jsonl", *(HELLO | {"latency": value} for value in (12, 900, 1500)))
+
+    assert [reply.latency_s for reply in read_reply_log(path)] == [0.012, 0.9, 1.5]
+
+
+def test_importing_again_adds_only_what_the_file_has_gained(store):
+    assert added(store, log("log.jsonl", HELLO, FULL)) == 2
+    assert added(store, Path("log.jsonl")) == 0
+    assert added(store, log("log.jsonl", HELLO | {"answer": "Hey"}, HELLO, FULL, HELLO)) == 2
+
+
+def test_a_renamed_log_with_times_or_ids_adds_nothing(store):
+    rows = [FULL, HELLO | {"id": 1}]
+
+    assert added(store, log("today.jsonl", *rows), log("yesterday.jsonl", *rows)) == 2
+
+
+def test_the_same_words_in_two_files_or_two_rows_are_separate_replies(store):
+    assert added(store, log("monday.jsonl", HELLO, HELLO), log("tuesday.jsonl", HELLO)) == 3
+
+
+def test_the_same_id_with_other_content_is_another_reply(store):
+    assert added(store, log("log.jsonl", HELLO | {"id": "007"}, FULL | {"id": "007"})) == 2
+
+
+def test_a_folder_is_searched_for_logs_and_other_files_are_left_alone(store):
+    log("logs/a.jsonl", HELLO)
+    log("logs/older/b.jsonl", FULL)
+    log("logs/.hidden.jsonl", HELLO)
+    Path("logs/facts.csv").write_text("topic,value\nreturns,30 days\n")
+    Path("logs/notes.txt").write_text("Hello")
+
+    report = import_paths(store, [Path("logs")])
+
+    assert (report.new_replies, report.bad_rows, report.skipped) == (2, 0, [Path("logs/facts.csv")])
+
+
+def test_a_log_whose_answers_have_an_unknown_name_gets_one_message(store):
+    faults = []
+    log("logs/a.jsonl", *[{"question": "Hello", "said": "Hi"}] * 3)
+
+    import_paths(store, [Path("logs")], faults.append)
+
+    [fault] = faults
+    assert 'no "answer"' in fault.cause and "'said'" in fault.cause
+
+
+@pytest.mark.parametrize("name", ["missing.csv", "empty"])
+def test_a_path_with_nothing_to_import_is_an_error(cli, name):
+    Path("empty").mkdir()
+
+    assert cli("import", name, code=2).stderr.startswith(f"{name}: ")
+
+
+def test_a_bad_row_is_reported_and_the_rest_load(cli):
+    done = cli("import", log("log.jsonl", HELLO, HELLO | {"latency_s": "slow"}, FULL), code=2)
+
+    assert "log.jsonl, line 2: latency_s: 'slow' is not a number." in done.stderr
+    assert done.stdout == "Imported 2 replies from 1 file.\n"
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+def test_exported_cards_import_again_as_the_same_replies(cli, store, format):
+    path = log(
+        "log.jsonl", FULL | {"id": "a", "labels": {"pii": "pass"}}, HELLO | {"id": "b", "contexts": []}
+    )
+    import_paths(store, [path])
+
+    cli("cards", "--format", format, "--output", f"cards.{format}")
+
+    assert list(read_reply_log(f"cards.{format}")) == list(read_reply_log(path))
