@@ -1,20 +1,18 @@
 """Puts one exchange together as a Reply."""
 
 from datetime import UTC, datetime
-from functools import cache
-from typing import Any
 
 from reportcard.digest import digest
-from reportcard.model import Message, Reply, Usage, origin_of
+from reportcard.model import Message, Reply, origin_of
 from reportcard.replies.app_texts import answer_in, question_in
 from reportcard.replies.contexts import contexts_of
 from reportcard.replies.exchanges import Exchange
+from reportcard.replies.identity import identity_of
 from reportcard.replies.prompt_material import find_material
-from reportcard.replies.reading import dialects
-from reportcard.replies.step import Step, Tokens
+from reportcard.replies.step import Step
 from reportcard.replies.tools import tool_calls_of, tools_of
 from reportcard.replies.trace import Trace
-from reportcard.replies.values import name_of
+from reportcard.replies.usage import usage_of
 
 _DROPPED_HINT = (
     "The span had too many attributes and lost some. Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT in the app."
@@ -38,7 +36,6 @@ def assemble(trace: Trace, exchange: Exchange, place: int) -> Reply:
     answering, answer = (last, None) if last.error else _answer(calls, around_last)
     system = find_material(answering.system or "")
     start_ns, latency_s = _timing([*around_first, *around_last, *calls])
-    is_whole = question is not None and (answer is not None or last.completion and last.completion.tool_calls)
     return Reply(
         id=trace.id if place == 1 else f"{trace.id}-{place}",
         key=digest(trace.id, place),
@@ -53,12 +50,12 @@ def assemble(trace: Trace, exchange: Exchange, place: int) -> Reply:
         contexts=contexts_of(exchange.steps, answering, system.contexts, question),
         tools=tools_of(calls),
         tool_calls=tool_calls_of(trace, exchange.steps, calls),
-        content_hint=None if is_whole or last.error else _content_hint(first if question is None else last),
+        content_hint=_content_hint(first, question, last, answer),
         model=answering.model or answering.requested_model,
         latency_s=latency_s,
         error=last.error,
-        **_usage(calls),
-        **_identity([*reversed(trace.ancestors(first)), *exchange.steps]),
+        **usage_of(calls),
+        **identity_of([*reversed(trace.ancestors(first)), *exchange.steps]),
     )
 
 
@@ -72,7 +69,7 @@ def _question(first: Step, around: list[Step]) -> str | None:
 
 
 def _answer(calls: list[Step], around: list[Step]) -> tuple[Step, str | None]:
-    """The last call's text, unless the app returned an earlier call's: a later one may be a guard or a title."""
+    """The last call's text, unless the app returned an earlier one's, as when a guard checks it."""
     last = calls[-1]
     text = last.answer if last.completion and (last.answer or not last.completion.tool_calls) else None
     if text and len(calls) == 1:
@@ -102,60 +99,12 @@ def _timing(steps: list[Step]) -> tuple[int, float | None]:
     return start_ns, (max(ends) - start_ns) / 1e9 if ends else None
 
 
-def _usage(calls: list[Step]) -> dict[str, Any]:
-    """A total is unknown if any call's part is, except that a failed call with no counts used nothing."""
-    counted = [(call, call.tokens or Tokens()) for call in calls if call.tokens or not call.error]
-    given, output, cached = ([tokens[column] for _, tokens in counted] for column in range(3))
-    input_tokens = _total(given)
-    # Libraries leave out a cache count of zero.
-    cache_reads = [count for count in cached if count is not None]
-    return {
-        "input_tokens": input_tokens,
-        "output_tokens": _total(output),
-        "cached_input_tokens": sum(cache_reads) if cache_reads and input_tokens else None,
-        "calls": tuple(
-            Usage(
-                model=call.model or call.requested_model,
-                input_tokens=tokens.input,
-                output_tokens=tokens.output,
-                cached_input_tokens=tokens.cached,
-                cache_write_tokens=tokens.cache_write,
-                reasoning_tokens=tokens.reasoning,
-            )
-            for call, tokens in counted
-        ),
-    }
-
-
-def _total(counts: list[int | None]) -> int | None:
-    return sum(filter(None, counts)) if counts and None not in counts else None
-
-
-def _content_hint(call: Step) -> str:
-    if call.span.dropped_attributes:
+def _content_hint(first: Step, question: str | None, last: Step, answer: str | None) -> str | None:
+    """A failed call has no answer to record, and nor has one that only asked for a tool."""
+    has_outcome = answer is not None or (last.completion and last.completion.tool_calls)
+    if last.error or (question is not None and has_outcome):
+        return None
+    call = first if question is None else last
+    if call.lost_attributes:
         return _DROPPED_HINT
-    has_some_text = call.question or call.answer
-    return _CUT_HINT if has_some_text else call.content_hint or _CUT_HINT
-
-
-def _identity(steps: list[Step]) -> dict[str, Any]:
-    """The session, the user and the app's version, each from the outermost span that names it."""
-    fields = _identity_fields()
-    found: dict[str, str] = {}
-    for attributes in (*(step.span.attributes for step in steps), steps[0].span.resource):
-        if not fields.keys().isdisjoint(attributes):
-            for key, field in fields.items():
-                if key in attributes and field not in found and (value := name_of(attributes[key])):
-                    found[field] = value
-    return found
-
-
-@cache
-def _identity_fields() -> dict[str, str]:
-    fields = {"session.id": "session_id", "user.id": "user_id", "enduser.id": "user_id"}
-    fields |= dict.fromkeys(("service.version", "app.version"), "version")
-    for dialect in dialects():
-        fields |= dict.fromkeys(dialect.session_keys, "session_id")
-        fields |= dict.fromkeys(dialect.user_keys, "user_id")
-        fields |= dict.fromkeys(dialect.version_keys, "version")
-    return fields
+    return _CUT_HINT if call.question or call.answer else call.content_hint or _CUT_HINT

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reportcard.replies.copies import pair_copies
+from reportcard.replies.copies import APART, OVERLAPPING, pair_copies
 from reportcard.replies.step import Step
 from reportcard.replies.trace import Trace
 
@@ -12,19 +12,19 @@ def distinct_calls(trace: Trace) -> list[Step]:
     records = [step for step in trace.steps if step.kind == "call"]
     if len(records) < 2:
         return records
-    calls = _innermost(trace, records)
+    # An app that writes its own spans may use one tracer for all of them, but not one name.
+    by_name = len({record.span.scope for record in records}) == 1
+    libraries = {
+        call: frozenset([call.span.name if by_name else call.span.scope])
+        for call in _innermost(trace, records)
+    }
+    rules = OVERLAPPING if by_name else OVERLAPPING + APART
     # A round joins records in pairs, and three libraries may have recorded one call.
-    recorders = {call: {_recorder(call)} for call in calls}
-    while pairs := pair_copies(calls, recorders, one_trace=True):
+    while len(libraries) > 1 and (pairs := pair_copies(libraries, rules)):
         for outer, inner in pairs:
             inner.fill_from(outer)
-            recorders[inner] |= recorders.pop(outer)
-        calls = list(recorders)
-    return sorted(calls, key=lambda call: (call.end_ns, call.start_ns, call.span.span_id))
-
-
-def _recorder(call: Step) -> str:
-    return f"{call.span.scope} {call.span.name}"
+            libraries[inner] |= libraries.pop(outer)
+    return sorted(libraries, key=lambda call: (call.end_ns, call.start_ns))
 
 
 def _innermost(trace: Trace, records: list[Step]) -> list[Step]:
@@ -36,7 +36,12 @@ def _innermost(trace: Trace, records: list[Step]) -> list[Step]:
         for outer in around[call]:
             inside[outer].append(call)
     for outer in sorted(inside, key=lambda outer: -len(around[outer])):
-        if inside[outer]:
+        if not inside[outer]:
+            continue
+        if _is_another_call(outer, inside[outer]):
+            outer.completion = outer.tokens = outer.model = None
+            calls.append(outer)
+        else:
             _hand_down(outer, inside[outer])
     return calls or records
 
@@ -51,12 +56,25 @@ def _records_around(trace: Trace, record: Step) -> list[Step]:
     return found
 
 
-def _hand_down(outer: Step, calls: list[Step]) -> None:
-    last = calls[-1]
-    same = next(
-        (call for call in calls[::-1] if outer.response_id and call.response_id == outer.response_id), last
+def _is_another_call(outer: Step, calls: list[Step]) -> bool:
+    """LiteLLM writes a failed call only on the app's span, over what an earlier call left there."""
+    return bool(outer.error and outer.response_id and outer.question) and not any(
+        call.error
+        or call.response_id == outer.response_id
+        or (call.question, len(call.prompt)) == (outer.question, len(outer.prompt))
+        for call in calls
     )
+
+
+def _hand_down(outer: Step, calls: list[Step]) -> None:
+    def likeness(call: Step) -> tuple[bool, bool]:
+        same_counts = bool(call.tokens and outer.tokens and call.tokens[:2] == outer.tokens[:2])
+        return bool(call.response_id) and call.response_id == outer.response_id, same_counts
+
     is_sum = sum(not call.error for call in calls) > 1
-    same.fill_from(replace(outer, error=None, tokens=None if is_sum else outer.tokens))
-    if outer.span.failed:
-        last.error = last.error or outer.error
+    repeated = max(reversed(calls), key=likeness)
+    error = outer.error if repeated.error else None
+    repeated.fill_from(replace(outer, error=error, tokens=None if is_sum else outer.tokens))
+    # A stream can break after the request inside it went well.
+    if outer.span.failed and not outer.answer:
+        calls[-1].error = calls[-1].error or outer.error

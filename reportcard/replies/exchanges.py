@@ -32,11 +32,12 @@ def split_exchanges(trace: Trace, calls: list[Step]) -> list[Exchange]:
         for step in claim
         if claimed[step] == 1
     }
+    owners |= {call: exchange for exchange in exchanges for call in exchange.calls}
     current = 0
     for step in trace.steps:
         while current < len(exchanges) - 1 and step.start_ns >= exchanges[current].calls[-1].end_ns:
             current += 1
-        if claimed[step] < 2:
+        if step in owners or step not in claimed:
             owned = (owners[above] for above in (step, *trace.ancestors(step)) if above in owners)
             next(owned, exchanges[current]).steps.append(step)
     return exchanges
@@ -47,7 +48,7 @@ def _group_calls(trace: Trace, calls: list[Step]) -> list[list[Step]]:
     by_request: dict[Step, list[Step]] = {}
     turns: list[list[Step]] = []
     for call in calls:
-        requests = [step for step in trace.ancestors(call) if "http.route" in step.span.attributes]
+        requests = [step for step in (call, *trace.ancestors(call)) if _serves_a_request(step)]
         if requests:
             by_request.setdefault(requests[-1], []).append(call)
         elif not turns or _is_next_turn(trace, turns[-1][-1], call):
@@ -55,6 +56,11 @@ def _group_calls(trace: Trace, calls: list[Step]) -> list[list[Step]]:
         else:
             turns[-1].append(call)
     return [*by_request.values(), *turns]
+
+
+def _serves_a_request(step: Step) -> bool:
+    """A client's span may name a route too, but only a client names the whole address."""
+    return "http.route" in step.span.attributes and "url.full" not in step.span.attributes
 
 
 def _is_next_turn(trace: Trace, earlier: Step, call: Step) -> bool:

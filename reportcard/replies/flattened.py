@@ -1,5 +1,6 @@
 """Conversations written as an attribute or two per message, which outgrow a span's attribute limit."""
 
+from itertools import takewhile
 from typing import Any
 
 from reportcard.replies.messages import Turn
@@ -14,14 +15,18 @@ def content_of(value: object) -> Any:
     return parts if is_parts else value
 
 
-def surviving_prompt(step: Step, lost_start: bool) -> list[Turn]:
-    """The prompt, or only its system messages if its end was dropped and an old question would seem the last.
+def surviving_prompt(step: Step, prefix: str, response_prefixes: tuple[str, ...]) -> list[Turn]:
+    """The prompt, or only its system messages if its end was dropped: an old question would seem the last.
 
-    An SDK drops either the oldest attributes or the newest, and the response is written after the prompt.
+    An SDK drops either the oldest attributes or the newest. The end is there if the start is not, or if
+    something of the response was written after it.
     """
     if not step.span.dropped_attributes or not step.prompt:
         return step.prompt
-    kept_newest = lost_start or step.completion or step.tokens
-    if kept_newest and step.prompt[-1].role != "assistant":
+    keys = list(step.span.attributes)
+    written_later = takewhile(lambda key: not key.startswith(prefix), reversed(keys))
+    lost_start = not any(key.startswith((f"{prefix}.0.", f"{prefix}.1.")) for key in keys)
+    has_end = lost_start or any(key.startswith(response_prefixes) for key in written_later)
+    if has_end and step.prompt[-1].role != "assistant":
         return step.prompt
     return [turn for turn in step.prompt if turn.role == "system"]

@@ -12,7 +12,7 @@ _TAG = re.compile(
 )
 _TAG_FIELD = re.compile(r"""\b(id|index|title|url)=["']([^"']*)["']""")
 _HEADING = re.compile(
-    rf"^(?:(?:#{{1,4}} )?(?:\w{{1,12}} )?(?:{_NOUNS}):|#{{1,4}} (?:{_NOUNS})$|Context information is below\.)",
+    rf"^(?:#{{1,4}} )?(?:\w{{1,12}} )?(?:{_NOUNS}):|^#{{1,4}} (?:{_NOUNS})$|^Context information is below\.",
     re.IGNORECASE | re.MULTILINE,
 )
 _END = re.compile(

@@ -29,6 +29,7 @@ def read_step(span: Span, logs: Sequence[LogRecord] = ()) -> Step:
             step.kind = "call"
     if step.kind is None and _looks_like_a_call(step):
         step.kind = "call"
+    step.lost_attributes = span.dropped_attributes > 0
     if step.response_id == _PLACEHOLDER_ID:
         step.response_id = None
     if not step.error and (span.failed or "error.type" in span.attributes):

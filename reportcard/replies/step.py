@@ -27,6 +27,8 @@ class Step:
     content_hint: str | None = None
     """What to change in the library that wrote this span, should texts be missing."""
 
+    lost_attributes: bool = False
+
     input: Any = None
     """What an app's own step was given, in any shape; likewise `output`."""
     output: Any = None
@@ -75,6 +77,10 @@ class Step:
         if self.tokens and other.tokens:
             pairs = zip(self.tokens, other.tokens, strict=True)
             self.tokens = Tokens(*(theirs if ours is None else ours for ours, theirs in pairs))
+        # The other is the outer record: an instrumentor's, which says more than a provider SDK's own.
+        self.content_hint = other.content_hint or self.content_hint
+        if self.error and other.error:
+            self.error = max(self.error, other.error, key=len)
         for name in _FIELDS:
             if not getattr(self, name) and (value := getattr(other, name)) is not None:
                 setattr(self, name, value)

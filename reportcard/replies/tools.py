@@ -103,7 +103,7 @@ def _merge(known: list[ToolUse], seen: list[ToolUse]) -> None:
     for identity in _IDENTITIES:
         if not (seen and unmatched):
             break
-        places = defaultdict(deque[int])
+        places: dict[Hashable, deque[int]] = defaultdict(deque)
         for place, use in unmatched.items():
             places[identity(use)].append(place)
         new = []

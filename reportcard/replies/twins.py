@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from reportcard.model import Span
-from reportcard.replies.copies import pair_copies
+from reportcard.replies.copies import ACROSS_TRACES, pair_copies
 from reportcard.replies.reading import read_step
 from reportcard.replies.step import Step
 from reportcard.replies.trace import Trace
@@ -17,19 +17,16 @@ def twin_interval(spans: Iterable[Span]) -> tuple[int, int] | None:
     return min(span.start_ns for span in spans), max(max(span.start_ns, span.end_ns) for span in spans)
 
 
+def may_have_twin(trace: Trace) -> bool:
+    return any(map(_started_by_a_library, _roots(trace)))
+
+
 def join_twins(calls: Mapping[Trace, list[Step]]) -> set[Trace]:
     """Complete each call from its copy in another trace, and return the traces that are only such copies."""
-    trace_of = {
-        call: trace
-        for trace, in_trace in calls.items()
-        if any(_started_by_a_library(root) for root in _roots(trace))
-        for call in in_trace
-    }
-    scopes = {call: _scopes(trace, call) for call, trace in trace_of.items()}
-    if len({*map(frozenset, scopes.values())}) < 2:
-        return set()
+    trace_of = {call: trace for trace, in_trace in calls.items() for call in in_trace}
+    libraries = {call: _scopes(trace, call) for call, trace in trace_of.items()}
     copies = set()
-    for outer, inner in pair_copies(list(trace_of), scopes, one_trace=False):
+    for outer, inner in pair_copies(libraries, ACROSS_TRACES):
         kept, copy = (outer, inner) if _is_lone_call(trace_of[inner], calls) else (inner, outer)
         if _is_lone_call(trace_of[copy], calls):
             kept.fill_from(copy)
@@ -48,8 +45,8 @@ def _roots(trace: Trace) -> list[Step]:
     return [step for step in trace.steps if not step.span.parent_id]
 
 
-def _scopes(trace: Trace, call: Step) -> set[str]:
-    return {step.span.scope for step in (call, *trace.ancestors(call)) if step.kind == "call"}
+def _scopes(trace: Trace, call: Step) -> frozenset[str]:
+    return frozenset(step.span.scope for step in (call, *trace.ancestors(call)) if step.kind == "call")
 
 
 def _is_lone_call(trace: Trace, calls: Mapping[Trace, list[Step]]) -> bool:

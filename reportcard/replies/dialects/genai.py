@@ -8,7 +8,7 @@ from reportcard.model import LogRecord, Span
 from reportcard.replies.messages import ToolUse, read_arguments, read_completion, read_messages
 from reportcard.replies.payloads import read_instructions, tokens_of
 from reportcard.replies.step import Dialect, Step, Tokens
-from reportcard.replies.values import count_of, from_json, list_of, name_of, unpacked, written_out
+from reportcard.replies.values import count_of, dict_of, from_json, list_of, name_of, unpacked, written_out
 
 _DETAILS_EVENT = "gen_ai.client.inference.operation.details"
 # LiteLLM names an operation after its own function, such as `acompletion`.
@@ -19,7 +19,8 @@ _SIGNS_OF_A_CALL = {"gen_ai.request.model", "gen_ai.response.model", "gen_ai.usa
 _HINTS = {
     "openlit": "Call openlit.init(capture_message_content=True).",
     "pydantic-ai": "Instrument the agent with InstrumentationSettings(include_content=True).",
-    "litellm": "Set litellm.turn_off_message_logging = False.",
+    "litellm": "Leave litellm.turn_off_message_logging off, and set "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY.",
     "gen_ai": "Leave recordInputs and recordOutputs on in the AI SDK's telemetry settings.",
     "com.anthropic.sdk": "The Anthropic SDK records no text. Add an instrumentor that does, such as "
     "opentelemetry-instrumentation-genai-anthropic with "
@@ -60,14 +61,21 @@ def _read(span: Span, attributes: dict[str, Any]) -> Step | None:
         documents = from_json(get("gen_ai.retrieval.documents"))
         return Step(span, "retrieval", documents=None if documents is None else list_of(documents))
     if operation:
-        output = get("gen_ai.output.messages", get("final_result"))
-        return Step(span, "other", input=get("gen_ai.input.messages"), output=output)
+        given = get("gen_ai.input.messages") or (_pydantic_ai_input(attributes) if span.failed else None)
+        return Step(span, "other", input=given, output=get("gen_ai.output.messages", get("final_result")))
     if attributes.keys() & _SIGNS_OF_A_CALL:
         return _read_call(Step(span), attributes)
     if span.failed and not attributes and span.name.startswith("chat ") and span.name.count(" ") == 1:
         # OpenLIT leaves nothing on a failed call but the conventional name, `chat MODEL`.
         return Step(span, "call", requested_model=name_of(span.name.removeprefix("chat ")))
     return None
+
+
+def _pydantic_ai_input(attributes: dict[str, Any]) -> list[Any]:
+    """When its call fails, only Pydantic AI's agent span holds the question."""
+    messages = list_of(from_json(attributes.get("pydantic_ai.all_messages")))
+    new = messages[count_of(attributes.get("pydantic_ai.new_message_index")) :]
+    return [message for message in new if dict_of(message).get("role") == "user"][:1]
 
 
 def _read_call(step: Step, attributes: dict[str, Any]) -> Step:
@@ -81,8 +89,9 @@ def _read_call(step: Step, attributes: dict[str, Any]) -> Step:
     step.model = name_of(get("gen_ai.response.model"))
     step.response_id = name_of(get("gen_ai.response.id"))
     step.tokens = _read_tokens(attributes)
-    if step.kind and not (step.prompt and step.answer):
-        step.content_hint = next(hint for scope, hint in _HINTS.items() if step.span.scope.startswith(scope))
+    if (step.kind or "litellm.call_id" in attributes) and not (step.prompt and step.answer):
+        library = "litellm" if "litellm.call_id" in attributes else step.span.scope
+        step.content_hint = next(hint for prefix, hint in _HINTS.items() if library.startswith(prefix))
     return step
 
 

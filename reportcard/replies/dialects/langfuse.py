@@ -60,7 +60,7 @@ def _read_tokens(usage: dict[str, Any]) -> Tokens | None:
     cache_write = count_of(get("input_cache_creation"), get("cache_creation_input_tokens"))
     reasoning = count_of(get("output_reasoning_tokens"), get("output_reasoning"))
     if get("total") != (given or 0) + (output or 0):
-        # Langfuse prices each key by itself, so a token is under one key only, unless the total says otherwise.
+        # Langfuse prices each key apart, so a token is under one key only, unless the total says not.
         given = None if given is None else given + (cached or 0) + (cache_write or 0)
         output = None if output is None else output + (reasoning or 0)
     return tokens_of(given, output, cached, cache_write, reasoning)

@@ -1,4 +1,4 @@
-"""LiteLLM's `raw_gen_ai_request`: the provider's request and response as `llm.PROVIDER.FIELD`, in Python reprs.
+"""LiteLLM's `raw_gen_ai_request`: the provider's request and response, as Python reprs.
 
 Under an app's own span this is the only complete record of a call.
 """

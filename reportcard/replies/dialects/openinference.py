@@ -6,7 +6,14 @@ from typing import Any
 
 from reportcard.model import LogRecord, Span
 from reportcard.replies.flattened import surviving_prompt
-from reportcard.replies.messages import ToolUse, Turn, read_arguments, read_completion, read_message
+from reportcard.replies.messages import (
+    ToolUse,
+    Turn,
+    read_arguments,
+    read_completion,
+    read_message,
+    read_messages,
+)
 from reportcard.replies.payloads import read_request, read_response, tokens_of
 from reportcard.replies.step import Dialect, Step
 from reportcard.replies.values import (
@@ -25,6 +32,7 @@ from reportcard.replies.values import (
 _HINT = (
     "Unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_OUTPUTS and the other OPENINFERENCE_HIDE_ settings."
 )
+_RESPONSE_PREFIXES = ("llm.output_messages", "llm.token_count")
 # LlamaIndex marks every method of a model object as LLM, and the writer of a streamed answer too.
 _LLAMA_INDEX_CALL = re.compile(r"\.a?(?:stream_)?(?:chat|complete)$")
 _LLAMA_INDEX_ROLE = re.compile(r"ChatMessage\(role=<MessageRole\.\w+: '(\w+)'>")
@@ -36,8 +44,9 @@ _LLAMA_INDEX_TEXT = re.compile(
 def read(span: Span, events: Sequence[LogRecord]) -> Step | None:
     attributes = span.attributes
     kind = attributes.get("openinference.span.kind")
+    if kind is None and span.dropped_attributes and numbered(attributes, "llm.input_messages"):
+        kind = "LLM"
     if kind is None:
-        # The kind may be among the attributes that were dropped.
         is_call = "llm.model_name" in attributes or "llm.token_count.completion" in attributes
         return _read_call(Step(span)) if is_call else None
     given, output = attributes.get("input.value"), attributes.get("output.value")
@@ -84,8 +93,7 @@ def _read_call(step: Step) -> Step:
         if request.question is not None:
             step.instructions, step.prompt = request.system or step.system, request.prompt
         else:
-            lost_start = "llm.input_messages.1.message.role" not in attributes
-            step.prompt = surviving_prompt(step, lost_start)
+            step.prompt = surviving_prompt(step, "llm.input_messages", _RESPONSE_PREFIXES)
         step.tools = step.tools or request.tools
         step.requested_model = request.requested_model
     step.fill_from(_read_output(span))
@@ -115,6 +123,8 @@ def _read_turn(fields: dict[str, Any], role: str) -> Turn:
 
 
 def _read_input(span: Span) -> Step:
+    if prompts := span.attributes.get("llm.prompts"):
+        return Step(span, prompt=read_messages(prompts))
     request = unpacked(span.attributes.get("input.value"))
     if "llama_index" not in span.scope:
         return read_request(span, request)

@@ -1,4 +1,4 @@
-"""OpenLLMetry, from Traceloop: its decorators, and the model calls of versions before the GenAI conventions."""
+"""OpenLLMetry, from Traceloop: its decorators, and model calls from before the GenAI conventions."""
 
 import re
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ def _read_call(span: Span) -> Step:
         # LiteLLM borrows some of these names, for other things.
         step.completion = read_completion([_as_message(fields) for fields in said])
         step.content_hint = _HINT if step.kind else None
-    step.prompt = surviving_prompt(step, lost_start="gen_ai.prompt.0.role" not in attributes)
+    step.prompt = surviving_prompt(step, "gen_ai.prompt", ("gen_ai.completion", "gen_ai.usage"))
     step.tools = numbered(attributes, "llm.request.functions")
     return step
 

@@ -32,6 +32,7 @@ def read(span: Span, events: Sequence[LogRecord]) -> Step | None:
     return Step(
         span,
         "call",
+        error="The stream ended in an error." if get("ai.response.finishReason") == "error" else None,
         content_hint=_HINT,
         prompt=read_messages(get("ai.prompt.messages")),
         completion=Turn("assistant", text, calls) if calls or text is not None else None,
