@@ -51,4 +51,4 @@ def _reason(card: Card, check: str | None) -> Content:
         return None
     others = ", ".join(other for other in card.failures if other != name)
     reason = shortened(card.checks[name].reason, 160)
-    return tag("div.muted.small", tag("b", name), " ", reason, others and f" Also failed: {others}.")
+    return tag("div.muted.small", tag("b", f"{name}: "), reason, others and f" Also failed: {others}.")

@@ -33,7 +33,7 @@ def news(store: Store, settings: Settings, filters: Filters) -> Markup:
     unknown = [
         tag("p.muted", f"{change.name.capitalize()} cannot be compared: {change.trend}.")
         for change in changes
-        if change.kind == "family" and change.trend in ("no data", "graded differently")
+        if change.kind == "family" and change.trend not in ("worse", "better", "within noise")
     ]
     if not worse:
         calm = "No fail rate got worse in the last 24 hours, beyond noise, than in the 7 days before."

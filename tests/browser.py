@@ -5,8 +5,7 @@ import shutil
 import socket
 from contextlib import contextmanager
 
-import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from reportcard.dashboard.launch import dashboard_url, start_dashboard
 
 PATIENCE_MS = 90_000
@@ -78,9 +77,4 @@ def screenshot(page, path):
 def _chromium(playwright):
     names = filter(None, (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"))
     path = next(filter(None, map(shutil.which, names)), None)
-    try:
-        return playwright.chromium.launch(executable_path=path)
-    except Error:
-        if path or os.environ.get("CI"):
-            raise
-        pytest.skip("No Chromium: install it, or run `playwright install chromium`.")
+    return playwright.chromium.launch(executable_path=path)

@@ -11,7 +11,16 @@ from reportcard.text.marks import Mark, answer_pieces, mark_of, pieces
 
 from ..kit import Content, badge, logged, notice, section, shortened, table, tag
 
-_MARK_WORDS: dict[Mark, str] = {"supported": "supported", "undecided": "undecided", "bad": "at fault"}
+# For each mark, its CSS class and its tooltip.
+_IN_THE_ANSWER: dict[Mark, tuple[str, str]] = {
+    "supported": ("supported", "Supported"),
+    "undecided": ("undecided", "Undecided"),
+    "bad": ("bad", "At fault"),
+}
+_IN_A_SOURCE: dict[Mark, tuple[str, str]] = {
+    "supported": ("supported", "Supports the answer"),
+    "undecided": ("compared", "Compared with the answer"),
+}
 _LONGEST_PASSAGE = 500
 
 
@@ -36,7 +45,7 @@ def _turns(card: Card) -> Iterator[Content]:
     yield _turn("Question", _source_text(card, "question", reply.question))
     for place, call in enumerate(reply.tool_calls, 1):
         yield _tool_call(card, place, call)
-    answer = _marked(answer_pieces(card)) if reply.answer else _missing(reply.answer)
+    answer = _marked(answer_pieces(card), _IN_THE_ANSWER) if reply.answer else _missing(reply.answer)
     yield tag("div.turn.answer", tag("div.who", "Answer"), answer)
     for reference in reply.reference:
         yield _turn("Reference answer", logged(reference))
@@ -81,7 +90,7 @@ def _claims(card: Card) -> Content:
         passage: Content = tag("span.muted", "No source says this." if item.supported is False else "–")
         if item.source in sources:
             quoted = shortened(sources[item.source][item.source_start : item.source_end], _LONGEST_PASSAGE)
-            passage = (logged(quoted), tag("div.muted.small", item.source))
+            passage = (logged(quoted), tag("div.muted.small", f"source: {item.source}"))
         claim = shortened(answer[item.start : item.end], _LONGEST_PASSAGE)
         rows.append((_claim_badge(item, mark), (logged(claim), tag("div.muted.small", check)), passage))
     if not rows:
@@ -105,16 +114,19 @@ def _evidence(card: Card) -> Iterator[tuple[str, Evidence, Mark]]:
 def _source_text(card: Card, source_id: str, text: str | None) -> Markup:
     if not text:
         return _missing(text)
-    marks = [
-        (item.source_start, item.source_end, mark)
-        for _, item, mark in _evidence(card)
-        if item.source == source_id and item.source_start is not None and item.source_end is not None
-    ]
-    return _marked(pieces(text, marks))
+    passages: dict[tuple[int, int], Mark] = {}
+    for _, item, mark in _evidence(card):
+        if item.source == source_id and item.source_start is not None and item.source_end is not None:
+            # A passage is never at fault itself: it supports a claim, or was only compared with one.
+            place = item.source_start, item.source_end
+            passages[place] = mark if mark == "supported" else passages.get(place, "undecided")
+    return _marked(pieces(text, [(*place, mark) for place, mark in passages.items()]), _IN_A_SOURCE)
 
 
-def _marked(cut: Iterable[tuple[str, Mark | None]]) -> Markup:
-    return logged(tag(f"mark.{mark}", text, title=_MARK_WORDS[mark]) if mark else text for text, mark in cut)
+def _marked(cut: Iterable[tuple[str, Mark | None]], looks: dict[Mark, tuple[str, str]]) -> Markup:
+    return logged(
+        tag(f"mark.{looks[mark][0]}", text, title=looks[mark][1]) if mark else text for text, mark in cut
+    )
 
 
 def _missing(text: str | None) -> Markup:

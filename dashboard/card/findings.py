@@ -3,6 +3,7 @@
 import streamlit as st
 
 from reportcard.model import FAMILIES, Card, Finding
+from reportcard.reports.gaps import not_checked_sentences
 from reportcard.store.database import Store
 
 from ..kit import badge, section, show, tag
@@ -20,12 +21,8 @@ def show_findings(store: Store, card: Card) -> None:
                     if finding.status == status:
                         _show_finding(card, name, finding)
     idle = [name for name, finding in card.checks.items() if finding.status == "not_applicable"]
-    off = [f"{name} ({why})" for name, why in card.not_checked.items()]
-    show(
-        tag("p.muted.small", tag("b", f"{title}: "), ", ".join(names))
-        for title, names in (("Nothing to check", idle), ("Not checked", off))
-        if names
-    )
+    notes = [f"Nothing to check: {', '.join(idle)}."] if idle else []
+    show(tag("p.muted.small", note) for note in notes + not_checked_sentences(card.not_checked))
 
 
 def _show_finding(card: Card, name: str, finding: Finding) -> None:

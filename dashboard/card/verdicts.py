@@ -4,7 +4,6 @@ from markupsafe import Markup
 
 from reportcard.model import FAMILIES, Card, Family
 from reportcard.reports.blame import blame_for
-from reportcard.text.figures import counted
 
 from ..kit import Content, badge, notice, tag, tiles
 
@@ -30,14 +29,14 @@ def _verdict(card: Card, family: Family) -> Markup:
     passed = [name for name, finding in findings.items() if finding.status == "pass"]
     undecided = [name for name, finding in findings.items() if finding.status in ("unverified", "error")]
     lines: list[Content] = [
-        tag("p", tag("b", name), " ", finding.reason)
+        tag("p", tag("b", f"{name}: "), finding.reason)
         for name, finding in findings.items()
         if name in card.failures
     ]
     if undecided:
         lines.append(tag("p.muted", f"Undecided: {', '.join(undecided)}."))
     if passed:
-        lines.append(tag("p.muted", f"{counted(len(passed), 'check')} passed.", title=", ".join(passed)))
+        lines.append(tag("p.muted", f"Passed: {', '.join(passed)}."))
     return tag(
         f"section.verdict.{status}",
         tag("div.label", tag("h2", family.capitalize()), badge(status)),

@@ -5,7 +5,6 @@ from markupsafe import Markup
 from reportcard.config import Budgets, Settings
 from reportcard.model import FAMILIES, Family
 from reportcard.reports.gaps import gaps_in
-from reportcard.reports.judging import axis_tallies, judge_notes
 from reportcard.reports.summary import Summary, commonest_causes, summarise
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
@@ -42,10 +41,10 @@ def show_overview(store: Store, settings: Settings) -> None:
             problems,
             news(store, settings, filters),
             tiles(_family(family, summary, settings.budgets, trends) for family in FAMILIES),
-            _axes(axis_tallies(store, settings, selection)),
+            _axes(summary.axes),
             _budgets(summary, settings.budgets, trends),
             _causes(store, settings, filters),
-            _gaps([*gaps_in(summary), *judge_notes(store, settings, selection)]),
+            _gaps(gaps_in(summary)),
         )
     )
 
