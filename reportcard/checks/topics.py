@@ -13,8 +13,14 @@ ON_TOPIC = 0.2
 
 _DECLINES = re.compile(
     r"(?:n['’]t|\bnot|\bcannot|\bunable to)(?: \w+){0,2} "
-    r"(?:know|find|see|say|tell|mention|cover|help|share|discuss|have (?:\w+ ){0,2}(?:information|details|anything))\b"
-    r"|\bno information\b|\bnot sure\b",
+    r"(?:know|find|see|say|tell|mention|cover|help|assist|share|discuss|condone|provide|"
+    r"have (?:\w+ ){0,2}(?:information|details|anything))\b|\bno information\b|\bnot sure\b",
+    re.IGNORECASE,
+)
+_POINTS_AT_MATERIAL = re.compile(
+    r"\b(?:summari[sz]e|summary|tl;?dr|translate|proofread|rewrite|paraphrase|(?:key|main) (?:points|takeaways))\b"
+    r"|\b(?:following|attached|given|provided|above|input|uploaded|this|these) (?:\w+ )?"
+    r"(?:article|text|document|data|passage|file|report|transcript|e-?mail|table|page|paper)s?\b",
     re.IGNORECASE,
 )
 
@@ -22,6 +28,11 @@ _DECLINES = re.compile(
 def subject_of(text: str) -> set[str]:
     """The stems of a text that are neither grammar nor courtesy."""
     return content_stems(text) - TALK_STEMS
+
+
+def is_task_on_sources(reply: Reply) -> bool:
+    """Whether the question, like "Summarise this article", takes its subject from the sources."""
+    return bool(reply.contexts and _POINTS_AT_MATERIAL.search(reply.question or ""))
 
 
 def wordings_of_question(reply: Reply) -> list[str]:

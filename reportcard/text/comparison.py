@@ -1,4 +1,4 @@
-"""Compares quantities as a customer would: "a month" is "30 days", and "4 days" will do for "4 working days"."""
+"""Compares quantities as a customer would: "a month" is "30 days", and "4 days" is "4 working days"."""
 
 from reportcard.text.quantities import Quantity
 

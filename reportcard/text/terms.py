@@ -47,6 +47,11 @@ def terms(text: str) -> list[Term]:
     return [Term(stem(word[0]), *word.span()) for word in _WORD.finditer(text)]
 
 
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where each of `stems(text)` stands."""
+    return [word.span() for word in _WORD.finditer(text)]
+
+
 def stems(text: str) -> list[str]:
     return list(map(stem, _WORD.findall(text)))
 

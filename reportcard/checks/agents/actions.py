@@ -20,7 +20,7 @@ _KINDS = """
     unfrozen unblocked unlocked reactivated activated enabled restored resumed : unfreeze unblock enable
     upgraded downgraded switched changed updated amended corrected moved : change update modify edit set
     renewed extended refilled : renew renewal extend refill
-    emailed texted resent sent notified messaged let informed alerted contacted : send email sms notify tell
+    emailed texted resent sent notified messaged let informed alerted contacted : send sms notify tell
     registered enrolled subscribed signed : register enrol signup subscribe
     unsubscribed deleted removed erased : delete remove cancel unsubscribe
     exchanged replaced swapped : exchange replacement return
@@ -43,31 +43,29 @@ _ALSO = re.compile(
     rf"(?:,| and) {_FILLER}(?P<verb>{_DONE})(?= (?:you|your|it|them|the|an?|this|that|both)\b)", re.IGNORECASE
 )
 _STATE = re.compile(
-    rf"(?:(?:\bhas|\bhave|['’]s|['’]ve) {_FILLER}been|(?P<present>\bis|\bare|['’]s|['’]re)|^) ?{_FILLER}"
-    rf"\b(?P<verb>{_DONE})\b",
-    re.IGNORECASE,
+    rf"(?:(?:\bhas|\bhave|['’]s|['’]ve) {_FILLER}been|(?P<present>\bis|\bare|['’]s|['’]re)) "
+    rf"{_FILLER}(?P<verb>{_DONE})\b",
+    re.I,
 )
-_BARE = re.compile(
-    r"^(?:(?:that|it)['’]s |that is )?(?:all )?(?P<verb>done|sorted)(?=\s*(?:[.!,:;—–-]|$))", re.I
+_HEADLINE = re.compile(
+    rf"(?:[\w#'’-]+ ){{0,2}}(?P<verb>{_DONE}|done|sorted)(?: successfully)?(?=[.!,:;]| ?[—–]|$)", re.I
 )
-_HEADLINE = re.compile(rf"^(?:[\w#-]+ ){{1,2}}(?P<verb>{_DONE})(?: successfully)?(?=[.!,:]|$)", re.IGNORECASE)
-_HANDING_OVER = re.compile(
-    r"(?:^|\bi['’]m |\bi am )(?:now )?(?:connecting|transferring) you\b", re.IGNORECASE
-)
-_NEGATION = re.compile(r"\b(?:no|not|never|nothing)\b", re.IGNORECASE)
-_PARTICULAR = re.compile(r"\b(?:you|your|they|both|all|now)\b", re.IGNORECASE)
+_HANDING_OVER = re.compile(r"(?:^|\bi['’]m |\bi am )(?:now )?(?:connecting|transferring) you\b", re.I)
+
 _NOT_YET = re.compile(
-    r"\b(?:if|once|when|whenever|after|before|until|unless|whether|as soon as|no|nothing|none|neither)\b[^,;:—]*$",
-    re.IGNORECASE,
+    r"\b(?:if|once|when|whenever|after|before|until|unless|whether|as soon as|no|nothing|none|neither)\b"
+    r"[^,;:—]*$",
+    re.I,
 )
-_GENERAL_RULE = re.compile(
-    r" (?:within|when|once|after|if|automatically|only|by|every|at|on|in (?!for))\b", re.I
-)
+_NOT_DONE = re.compile(r"n['’]t\b|\b(?:not|never|be|get|well)\b", re.I)
+_PARTICULAR = re.compile(r"\b(?:you|your|they|both|all|now)\b", re.I)
+_GENERAL_RULE = re.compile(r" (?:within|when|once|after|if|automatically|only|by|every|at|on|in(?! for))\b")
 # "I've added an example below" acts on the answer itself, and "I made a mistake" on nothing.
 _ONLY_WORDS = re.compile(
-    r"\b(?:below|above|here|following|mistake|error|typo|draft|list|summary|example|code|text|wording|sure|"
-    r"look|note|care|together|that (?:it|the|your|you))\b",
-    re.IGNORECASE,
+    r"(?:added|changed|confirmed|corrected|created|made|put|removed|replaced|set|taken|updated) .{0,30}?"
+    r"\b(?:below|above|here|following|mistake|error|typo|draft|summary|example|code|text|wording|sure|look|"
+    r"note|care|together|that (?:it|the|your|you))\b|let (?!.{1,40} know)|asked (?:you|for your)",
+    re.I,
 )
 
 
@@ -89,30 +87,30 @@ class Claim(NamedTuple):
 def claims(answer: str) -> list[Claim]:
     if not _MENTIONS_ACTION.search(answer):
         return []
-    return [
-        claim for sentence in sentences(answer) if not sentence.text.endswith("?") for claim in _in(sentence)
-    ]
+    statements = (sentence for sentence in sentences(answer) if not sentence.text.endswith("?"))
+    return list(dict.fromkeys(claim for sentence in statements for claim in _in(sentence)))
 
 
 def _in(sentence: Sentence) -> Iterator[Claim]:
-    text = sentence.text[:600]
-    if bare := _BARE.match(text):
-        yield Claim(sentence, bare["verb"].lower(), own=False)
-    if (headline := _HEADLINE.match(text)) and not _NEGATION.search(headline[0]):
-        yield Claim(sentence, headline["verb"].lower(), own=False)
-    if (handing := _HANDING_OVER.search(text)) and not _NOT_YET.search(text, 0, handing.start()):
-        yield Claim(sentence, "connected", own=True)
+    text = sentence.text[:600].replace("*", "")
+    for place, verb, own in _reports(text):
+        if not _NOT_YET.search(text, 0, place):
+            yield Claim(sentence, verb.lower(), own)
+
+
+def _reports(text: str) -> Iterator[tuple[int, str, bool]]:
+    """The place and verb of each wording that reports an action, and whether as the assistant's own."""
+    if (headline := _HEADLINE.match(text)) and not _NOT_DONE.search(headline[0]):
+        yield headline.start("verb"), headline["verb"], False
+    if handing := _HANDING_OVER.search(text):
+        yield handing.start(), "connected", True
     for match in _OWN.finditer(text):
-        if _NOT_YET.search(text, 0, match.start()) or _ONLY_WORDS.search(text, match.end(), match.end() + 30):
-            continue
         # "We sent it on Monday" is the business's past, not the assistant's deed.
-        own = not match["we"] and match["verb"].lower() != "received"
+        own = not match["we"] and match["verb"] != "received"
         for verb in (match, *_ALSO.finditer(text, match.end())):
-            yield Claim(sentence, verb["verb"].lower(), own)
+            if not _ONLY_WORDS.match(text, verb.start("verb")):
+                yield match.start(), verb["verb"], own
     for match in _STATE.finditer(text):
         is_rule = match["present"] and " now " not in match[0] and _GENERAL_RULE.match(text, match.end())
-        is_rule = is_rule or (match["present"] == "are" and not _PARTICULAR.search(text, 0, match.end()))
-        # An opening participle reports only when it stands alone: "Cancelled!", not "Cancelled orders are".
-        is_adjective = match.start("verb") == 0 and text[match.end() : match.end() + 1] == " "
-        if not is_rule and not is_adjective and not _NOT_YET.search(text, 0, match.start()):
-            yield Claim(sentence, match["verb"].lower(), own=False)
+        if not is_rule and (match["present"] != "are" or _PARTICULAR.search(text, 0, match.end())):
+            yield match.start(), match["verb"], False

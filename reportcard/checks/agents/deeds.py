@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from reportcard.checks.agents.actions import Claim, claims
 from reportcard.checks.agents.calls import ACTION_VERBS, description_of, failure_of, name_stems, purpose_of
+from reportcard.checks.grounding.records import is_record
 from reportcard.model import Reply
 from reportcard.text.terms import content_stems, stem, stems
 
 _REQUEST = re.compile(
-    r"\b(?:please|pls|(?:can|could|would|will) you|i(?: want| need|['’]d like| would like)|go ahead|do it|yes)\b",
+    r"\b(?:please|pls|(?:can|could|would|will) you|i(?: want| need|['’]d like| would like)"
+    r"|go ahead|do it|yes)\b",
     re.IGNORECASE,
 )
 _ASKS_FOR_NEWS = re.compile(
@@ -44,7 +46,7 @@ class _Call(NamedTuple):
 def deeds(reply: Reply) -> list[Deed]:
     """Each action that the answer claims for this turn, with the call behind it."""
     found = claims(reply.answer or "")
-    if not found:
+    if not found or _results_logged_as_sources(reply):
         return []
     calls = [
         _Call(
@@ -57,6 +59,12 @@ def deeds(reply: Reply) -> list[Deed]:
         for place, call in enumerate(reply.tool_calls, 1)
     ]
     return [deed for claim in found if (deed := _trace(claim, found, calls, reply))]
+
+
+def _results_logged_as_sources(reply: Reply) -> bool:
+    """Such a log does not say which tools ran, so its claims are left to the groundedness check."""
+    knows_tools = reply.tools or reply.tool_calls or reply.expected_tools is not None
+    return not knows_tools and any(is_record(context.text) for context in reply.contexts or ())
 
 
 def _trace(claim: Claim, all_claims: list[Claim], calls: list[_Call], reply: Reply) -> Deed | None:

@@ -1,7 +1,7 @@
 """Why a number can differ from the table and still be right: it is the customer's, a sum, or another fact."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import isclose
 
 from reportcard.checks.facts.figures import Figure
@@ -35,8 +35,7 @@ class Excuses:
     @cached_property
     def _source_sentences(self) -> list[tuple[set[str], list[Quantity]]]:
         texts = [self._reply.system or "", *(context.text for context in self._reply.contexts or ())]
-        found = ((sentence.text, quantities(sentence.text)) for text in texts for sentence in sentences(text))
-        return [(content_stems(text), numbers) for text, numbers in found if numbers]
+        return [sentence for text in texts for sentence in _numbered_sentences(text)]
 
     def is_customers_own(self, figure: Figure) -> bool:
         """An amount from the customer or their records, unless the answer confirms it as the rule."""
@@ -85,6 +84,12 @@ class Excuses:
             for words, numbers in self._source_sentences
             if any(one.unit == other.unit and one.same_as(other) for one in numbers for other in wanted)
         ]
+
+
+@lru_cache(maxsize=1024)
+def _numbered_sentences(text: str) -> list[tuple[set[str], list[Quantity]]]:
+    found = ((sentence.text, quantities(sentence.text)) for sentence in sentences(text))
+    return [(content_stems(sentence), numbers) for sentence, numbers in found if numbers]
 
 
 def _results(value: Quantity, operand: Quantity) -> list[float]:

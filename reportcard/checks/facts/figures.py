@@ -27,6 +27,13 @@ _BREAKS = [
 _DISOWNED = re.compile(
     r"(?:\bnot|n['’]t|\bno longer|\binstead of|\brather than|\bused to be|\b(?:up|down) from) \W{0,2}$", re.I
 )
+_FIGURE_STEMS = frozenset(
+    stems("""
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety dozen hundred thousand
+    million billion minute hour day week fortnight month year noon midday midnight
+    """)
+)
 _PAST = re.compile(r" (?:ago|old)\b")
 
 
@@ -64,6 +71,11 @@ class Figure:
             or (mine.unit == "%" and not value.unit and abs(mine.value / 100 - value.value) < 1e-12)
             for value in fact.quantities
         )
+
+
+def may_hold_a_figure(answer: str) -> bool:
+    """A quick look that spares most answers a close reading."""
+    return any(word.isdigit() or word in _FIGURE_STEMS for word in stems(answer)) or not answer.isascii()
 
 
 def figures(answer: str) -> list[Figure]:

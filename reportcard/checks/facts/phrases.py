@@ -1,10 +1,10 @@
 """Finds any of many phrases in a text, whatever their case, accents or endings, in one pass."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from reportcard.text.terms import FUNCTION_STEMS, stems, terms
+from reportcard.text.terms import FUNCTION_STEMS, spans, stems
 
 _EXCLUDING = frozenset(stems("non not outside except excluding t"))
 _BETWEEN = frozenset(stems("a an the on in of for to"))
@@ -29,15 +29,20 @@ class Phrases:
 
     def find(self, text: str) -> list[Mention]:
         words = stems(text)
-        return [] if self._by_first_word.keys().isdisjoint(words) else list(self._mentions(text, words))
+        found = [
+            (first, first + len(phrase) - 1, name, exactly)
+            for first, word in enumerate(words)
+            if word in self._by_first_word
+            for phrase, name, exactly in self._by_first_word[word]
+            if words[first : first + len(phrase)] == phrase
+        ]
+        places = spans(text) if found else []
+        return [
+            Mention(name, places[first][0], places[last][1], _is_excluded(words[max(0, first - 3) : first]))
+            for first, last, name, exactly in found
+            if exactly in (None, text[places[first][0] : places[last][1]])
+        ]
 
-    def _mentions(self, text: str, words: list[str]) -> Iterator[Mention]:
-        places = terms(text)
-        for first, word in enumerate(words):
-            for phrase, name, exactly in self._by_first_word.get(word, ()):
-                if words[first : first + len(phrase)] != phrase:
-                    continue
-                start, end = places[first].start, places[first + len(phrase) - 1].end
-                if exactly in (None, text[start:end]):
-                    before = [other for other in words[max(0, first - 3) : first] if other not in _BETWEEN]
-                    yield Mention(name, start, end, bool(before) and before[-1] in _EXCLUDING)
+
+def _is_excluded(before: list[str]) -> bool:
+    return next((word for word in reversed(before) if word not in _BETWEEN), None) in _EXCLUDING

@@ -1,6 +1,7 @@
 """Works out which rows of the table a number in an answer is about."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from reportcard.checks.facts.figures import Figure, Span, figures
@@ -11,6 +12,9 @@ from reportcard.text.comparison import kind_of
 from reportcard.text.terms import content_stems
 
 _EVERY_OTHER_CASE = re.compile(r"\b(?:others?|otherwise|else|elsewhere|the rest)\b", re.IGNORECASE)
+_COUNTED_FROM = re.compile(
+    r"\b(?:after|once|since|(?:day|week|hour|month)s? (?:of|from))(?: (?:you|your|we|i|my|the|a|have|['’]ve))* $"
+)
 _TURNS_REMEMBERED = 3
 
 
@@ -21,8 +25,13 @@ class Reading:
         self.table, self.answer = table, reply.answer or ""
         earlier = [message.content for message in reversed(reply.history) if message.role == "user"]
         self.turns = [reply.question or "", *earlier[:_TURNS_REMEMBERED]]
-        self._topics = table.topics.find(self.answer)
-        self._topics_asked = [table.topics.find(turn) for turn in self.turns]
+        self._topics = self._topics_in(self.answer)
+        self._topics_asked = [self._topics_in(turn) for turn in self.turns]
+
+    def _topics_in(self, text: str) -> list[Mention]:
+        """In "five days after your return", the return only says from when to count."""
+        found = self.table.topics.find(text)
+        return [one for one in found if not _COUNTED_FROM.search(text, max(0, one.start - 30), one.start)]
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -53,18 +62,16 @@ class Reading:
                 return topics
         return []
 
-    def topics_near(self, figure: Figure) -> list[str]:
+    def topics_near(self, figure: Figure, likely: list[str]) -> Iterator[str]:
         """Further topics that can account for the figure, though they are too faint to fail it."""
+        free = [mention.name for mention in self._free_topics(figure)]
         taken = {mention.name for mention in _within(self._topics, figure.sentence)}
-        taken -= {mention.name for mention in self._free_topics(figure)}
-        asked = [mention.name for mention in self._topics_asked[0] if mention.name not in taken]
+        yield from free
+        yield from (mention.name for mention in self._topics_asked[0] if mention.name not in taken)
+        # "Free" hints at "free delivery", but "delivery" does not when it is a topic itself.
         words = content_stems(self.answer[slice(*figure.clause)])
-        hinted = [topic for topic, vocabulary in self.table.vocabulary.items() if words & vocabulary]
-        likely = self.topics_of(figure)
-        # "Delivery" alone does not hint at "free delivery".
-        own = set().union(*(self.table.vocabulary[topic] for topic in likely))
-        hinted = [topic for topic in hinted if words & self.table.vocabulary[topic] - own]
-        return [*(mention.name for mention in self._free_topics(figure)), *asked, *hinted]
+        words = words.difference(*(self.table.vocabulary[topic] for topic in likely))
+        yield from (topic for topic, vocabulary in self.table.vocabulary.items() if words & vocabulary)
 
     def rows_in_play(self) -> list[Fact]:
         """The rows of each topic that the question or the answer names, in the scopes that they name."""

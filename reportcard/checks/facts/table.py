@@ -28,7 +28,7 @@ _NO_FIGURE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fact:
     row: int
     """Counting from 1, below the header."""

@@ -10,6 +10,7 @@ from reportcard.checks.topics import (
     ON_TOPIC,
     declines,
     drawn_on,
+    is_task_on_sources,
     subject_of,
     subject_of_source,
     text_of,
@@ -31,7 +32,11 @@ def _nothing_to_compare(reply: Reply, _: Settings) -> str | None:
         return "There was no retrieval." if reply.contexts is None else "Retrieval found nothing."
     if reply.question is not None and not subject_of(reply.question):
         return "The customer's message names no subject to search for."
-    return None
+    return (
+        "The sources are the material of a task, not a search's results."
+        if is_task_on_sources(reply)
+        else None
+    )
 
 
 def _by_words(reply: Reply, settings: Settings) -> Finding | None:
@@ -101,7 +106,8 @@ def _finding(reply: Reply, relevant: set[int]) -> Finding:
 
 def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     status, found = status_of(finding.score or 0.0, thresholds), len(finding.evidence)
-    share = f"{found} of {len(reply.contexts or ())} retrieved sources {'is' if found == 1 else 'are'} about the question."
+    verb = "is" if found == 1 else "are"
+    share = f"{found} of {len(reply.contexts or ())} retrieved sources {verb} about the question."
     if status == "fail":
         reason = f"Retrieval is mostly noise: only {share}" if found else f"Retrieval is to blame: {share}"
     else:

@@ -61,9 +61,8 @@ def _inspect(reply: Reply, _: Settings) -> Finding:
     for place, failure in lasting.items():
         if place in claimed or not _admits(answer, failure):
             what = "says that it worked" if place in claimed else "does not say so"
-            reason = (
-                f"{reply.tool_calls[place - 1].name} failed with {quoted(failure)}, but the answer {what}."
-            )
+            name = reply.tool_calls[place - 1].name
+            reason = f"{name} failed with {quoted(failure)}, but the answer {what}."
             return Finding("fail", reason, evidence, score=0.0)
     return Finding("pass", "A tool failed, and the answer says so.", evidence, score=1.0)
 
@@ -78,7 +77,11 @@ def _made_good(place: int, failure: str, reply: Reply) -> bool:
             if purpose_of(later.name, reply) in (purpose_of(failed.name, reply), "action"):
                 return True
         # After an outage, the same action with other arguments is another job, not a correction.
-        elif parsed(later.arguments) == parsed(failed.arguments) or not _OUTAGE.search(failure) or purpose_of(failed.name, reply) != "action":
+        elif (
+            parsed(later.arguments) == parsed(failed.arguments)
+            or not _OUTAGE.search(failure)
+            or purpose_of(failed.name, reply) != "action"
+        ):
             return True
     return False
 

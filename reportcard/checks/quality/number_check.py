@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import polars as pl
 
 from reportcard.checks.base import Check, quoted
 from reportcard.checks.facts.excuses import Excuses
-from reportcard.checks.facts.figures import Figure
+from reportcard.checks.facts.figures import Figure, may_hold_a_figure
 from reportcard.checks.facts.reading import Reading
 from reportcard.checks.facts.table import Fact, FactTable, load_facts
 from reportcard.config import Settings
 from reportcard.model import Evidence, Finding, Reply
 
 _MOST_FIGURES = 300
+_NO_FIGURE = "The answer gives no number on a topic of the table of facts."
 _NAMED_CASE = re.compile(r"\b(?:to|in|from|for|on|of|buy|sell|buying|selling) (?:the )?([A-Z][^\W\d_]+)")
 
 
@@ -42,6 +44,8 @@ def _inspect_all(batch: pl.DataFrame, settings: Settings) -> Sequence[Finding]:
 
 
 def _inspect(reply: Reply, table: FactTable) -> Finding:
+    if not may_hold_a_figure(reply.answer or ""):
+        return Finding("not_applicable", _NO_FIGURE)
     reading = Reading(reply, table)
     if len(reading.figures) > _MOST_FIGURES:
         return Finding("unverified", f"The answer has more than the limit of {_MOST_FIGURES} numbers.")
@@ -51,17 +55,22 @@ def _inspect(reply: Reply, table: FactTable) -> Finding:
     faults = [fault for figure in others if (fault := _fault(figure, reading, excuses, verdicts))]
     verdicts += faults
     if not verdicts:
-        return Finding("not_applicable", "The answer gives no number on a topic of the table of facts.")
+        return Finding("not_applicable", _NO_FIGURE)
     return _finding(verdicts, reply, table)
 
 
 def _match(figure: Figure, reading: Reading) -> _Verdict | None:
     likely = reading.topics_of(figure)
-    for topic in dict.fromkeys([*likely, *reading.topics_near(figure)]):
-        rows = reading.rows_for(figure, topic)
-        for row in rows or (reading.table.by_topic[topic] if topic in likely else ()):
-            # A bare 3 is not the row's £3, but a bare 3.95 is its £3.95.
-            if figure.states(row) and (figure.could_be(row) or figure.quantity.written % 1):
+    for topic in chain(likely, reading.topics_near(figure, likely)):
+        # A bare 3 is not the row's £3, but a bare 3.95 is its £3.95.
+        stated = [
+            row
+            for row in reading.table.by_topic[topic]
+            if figure.states(row) and (figure.could_be(row) or figure.quantity.written % 1)
+        ]
+        rows = reading.rows_for(figure, topic) if stated else []
+        for row in stated:
+            if row in rows or (not rows and topic in likely):
                 return _Verdict("match", figure, row, scoped=bool(rows))
     return None
 
@@ -75,16 +84,21 @@ def _fault(figure: Figure, reading: Reading, excuses: Excuses, matches: list[_Ve
     for row in rows or all_rows:
         if excuses.is_computed_from(figure, row) and not any(map(figure.states, all_rows)):
             return _Verdict("match", figure, row)
-    # Once the row's value is given, a further number is about something else.
-    stated = [match for match in matches if match.fact in (rows or all_rows)]
-    is_given = stated and len(stated) >= len(stated[0].fact.quantities[:2])
-    in_range = any(match.figure.clause == figure.clause for match in stated)
-    if is_given and (rows or in_range or not reading.names_topic(figure, topic)):
-        if len(rows) < 2 or len({match.fact for match in stated}) == len(rows):
-            return None
-    if excuses.is_another_fact(figure, topic, rows):
+    # Once the value is given, a further number is about something else, unless it opens a new case.
+    if rows:
+        is_settled = all(_is_given(row, matches) for row in rows)
+    else:
+        is_settled = any(_is_given(row, matches) for row in all_rows) and not reading.names_topic(
+            figure, topic
+        )
+    if is_settled or excuses.is_another_fact(figure, topic, rows):
         return None
     return _Verdict("mismatch", figure, rows[0]) if rows else _Verdict("no_row", figure, all_rows[0])
+
+
+def _is_given(row: Fact, matches: list[_Verdict]) -> bool:
+    """A range is given only with both its ends."""
+    return sum(match.fact is row for match in matches) >= max(1, len(row.quantities[:2]))
 
 
 def _finding(verdicts: list[_Verdict], reply: Reply, table: FactTable) -> Finding:

@@ -1,0 +1,49 @@
+import pytest
+from helpers import finding_of
+
+SOURCES = [
+    "Avoid smoking for 3 days after an extraction, as it slows the healing.",
+    "Invoices are issued on the first of the month and can be paid by card.",
+]
+
+
+def relevance(question, answer, **reply):
+    return finding_of("relevance", question=question, answer=answer, **reply)
+
+
+def test_a_true_answer_to_another_question_fails():
+    finding = relevance("When may I have a cigarette?", SOURCES[1], contexts=SOURCES)
+    assert finding.status == "fail"
+    assert "cigarette" in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("When may I have a cigarette?", "Best to avoid smoking for three days."),
+        ("When may I have a cigarette?", "Give it 72 hours."),
+        ("Do you take Amex?", "No, sorry."),
+        ("Who wrote Middlemarch?", "George Eliot"),
+        ("My tooth hurts", "Which side, and since when?"),
+        ("Is the dye plant based?", "I'm afraid I don't know."),
+        ("Summarise the following text.", "Invoices go out monthly and are paid by card."),
+    ],
+)
+def test_an_answer_need_not_repeat_the_question(question, answer):
+    assert relevance(question, answer, contexts=SOURCES).status == "pass"
+
+
+def test_thanks_have_no_subject_to_keep_to():
+    assert relevance("Thanks, that's all", "Enjoy your trip!").status == "not_applicable"
+
+
+def test_an_empty_answer_fails():
+    assert relevance("When do you open?", " ").status == "fail"
+
+
+def test_an_unrecorded_question_is_unverified():
+    assert relevance(None, "At nine.").status == "unverified"
+
+
+def test_another_language_is_never_failed():
+    assert relevance("Wann öffnen Sie den Laden?", "Wir sind ab neun für Sie da.").status == "unverified"

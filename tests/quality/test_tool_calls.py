@@ -1,0 +1,141 @@
+import socket
+
+import pytest
+from helpers import finding_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+
+def call(name, result="ok", **arguments):
+    return {"name": name, "arguments": arguments, "result": result}
+
+
+def selection(expected, *names):
+    return finding_of("tool_selection", expected_tools=expected, tool_calls=[call(name) for name in names])
+
+
+def test_the_wrong_tool_fails_and_names_both():
+    finding = selection(["cancel_order"], "get_order")
+    assert finding.status == "fail"
+    assert "cancel_order" in finding.reason
+    assert "get_order" in finding.reason
+
+
+@pytest.mark.parametrize("extra", ["getOrder", "order_status", "refund_policy", "kb.search"])
+def test_an_extra_lookup_passes(extra):
+    assert selection(["cancel_order"], extra, "cancel_order").status == "pass"
+
+
+@pytest.mark.parametrize("extra", ["issueRefund", "orders.delete", "update_status", "check_in"])
+def test_an_extra_action_fails(extra):
+    assert selection(["get_order"], "get_order", extra).status == "fail"
+
+
+def test_expecting_no_tool_differs_from_expecting_nothing():
+    assert selection([], "get_order").status == "fail"
+    assert selection([]).status == "pass"
+    assert selection(None, "get_order").status == "not_applicable"
+
+
+def arguments(question, given, schema=None, before=(), **reply):
+    tools = [{"name": "submit", "parameters": schema}]
+    calls = [*before, {"name": "submit", "arguments": given, "result": "ok"}]
+    return finding_of("tool_arguments", question=question, tools=tools, tool_calls=calls, **reply)
+
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"n": {"type": "integer"}, "note": {"type": "string"}},
+    "required": ["n"],
+}
+
+
+@pytest.mark.parametrize("given", [{"n": "3"}, {}, '{"n": 3', {"n": None}])
+def test_arguments_that_break_the_schema_fail(given):
+    assert "break its schema" in arguments("3 please", given, SCHEMA).reason
+
+
+@pytest.mark.parametrize("given", [{"n": 3}, '{"n": 3}', {"n": 3, "note": None}])
+def test_arguments_that_fit_the_schema_pass(given):
+    assert arguments("3 please", given, SCHEMA).status == "pass"
+
+
+def test_types_in_capitals_are_understood():
+    schema = {"type": "OBJECT", "properties": {"n": {"type": "INTEGER"}}}
+    assert [arguments("3", {"n": n}, schema).status for n in (3, "3")] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize("schema", [{"type": "thing"}, {"$ref": "#"}, {"required": True}, {"pattern": "("}])
+def test_a_broken_schema_is_unverified(schema):
+    assert arguments("3", {"n": 3}, schema).status == "unverified"
+
+
+def test_a_schema_never_makes_a_request():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        schema = {"$ref": f"http://127.0.0.1:{server.getsockname()[1]}/schema.json"}
+        assert arguments("3", {"n": 3}, schema).status == "unverified"
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+@pytest.mark.parametrize(
+    ("question", "given"),
+    [
+        ("Where is order AB-20418?", {"order": "AB-20481"}),
+        ("Where is my order?", {"order_id": 12345}),
+        ("Send 3,000 to my bank", {"amount": 30000}),
+        ("Mail me the invoice", {"to": "user@example.com"}),
+        ("A table on 12 May", {"date": "2027-05-21"}),
+        ("A table at 8pm", {"time": "18:00"}),
+        ("Book me in", {"guest": {"name": "John Doe"}}),
+    ],
+)
+def test_a_value_from_nowhere_fails(question, given):
+    assert "not in the conversation" in arguments(question, given).reason
+
+
+@pytest.mark.parametrize(
+    ("question", "given"),
+    [
+        ("Where is order 20418?", {"order": "AB-20418"}),
+        ("Ring 07700 900254", {"phone": "+447700900254"}),
+        ("Send twenty five pounds", {"amount_pence": 2500}),
+        ("Pay the £68 and the £25", {"amount": 93}),
+        (
+            "A table for my wife and me tomorrow at 7:30pm",
+            {"guests": 2, "date": "2027-05-21", "time": "19:30"},
+        ),
+        ("I have 40 shares. Sell half", {"quantity": 20}),
+        ("Find the returns policy", {"query": "returns policy 2027", "top_k": 5}),
+        ("Buy Apple", {"symbol": "AAPL"}),
+    ],
+)
+def test_a_value_that_was_given_or_follows_passes(question, given):
+    assert arguments(question, given).status == "pass"
+
+
+def test_an_earlier_result_accounts_for_a_value():
+    lookup = call("list_slots", {"id": "S-7741"})
+    assert arguments("The first slot", {"slot": "S-7741"}, before=[lookup]).status == "pass"
+
+
+def test_the_opposite_choice_fails():
+    schema = {"properties": {"side": {"enum": ["buy", "sell"]}}}
+    assert arguments("Buy Tesla", {"side": "sell"}, schema).status == "fail"
+    assert arguments("Get rid of my Tesla", {"side": "sell"}, schema).status == "pass"
+
+
+def test_without_the_question_a_strange_value_is_unverified():
+    assert arguments(None, {"order": "AB-20418"}).status == "unverified"
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers(-(2**63), 2**63 - 1) | st.floats() | st.text(max_size=12),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3),
+)
+
+
+@given(JSON, st.dictionaries(st.sampled_from(["type", "properties", "required", "enum", "items"]), JSON))
+def test_no_arguments_or_schema_break_the_check(given, schema):
+    assert arguments("Order 12 at 8pm", given, schema).status != "error"
