@@ -1,11 +1,14 @@
 """One call to the judge's model, through LiteLLM, and what its failures mean."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, NamedTuple
+
+import httpx
 
 from reportcard.config.judge import JudgeSettings
 from reportcard.errors import ReportcardError
@@ -35,6 +38,10 @@ class TryLater(CallFailed):
         super().__init__(cause)
         self.wait_s = wait_s
         self.billed = billed
+
+
+class Unreachable(TryLater):
+    """Nothing answers at the address."""
 
 
 class Completion(NamedTuple):
@@ -111,6 +118,10 @@ class JudgeModel:
             return JudgeStopped(f'The account behind the judge "{model}" has run out of credit.')
         if status == 404:
             return JudgeStopped(f'The judge "{model}" was not found. Check [judge] model and api_base.')
+        if any(isinstance(link, httpx.ConnectError | httpx.ConnectTimeout) for link in _chain(error)):
+            return Unreachable(
+                f'The judge "{model}" cannot be reached. Check the network and [judge] api_base.'
+            )
         if status in _WORTH_REPEATING or status >= 500:
             return TryLater(cause, _retry_after_s(error), billed=isinstance(error, litellm.Timeout))
         return CallFailed(cause)
@@ -126,6 +137,12 @@ def _litellm() -> Any:
 
     litellm.suppress_debug_info = True
     return litellm
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__context__
 
 
 def _mentions(error: Exception, phrases: tuple[str, ...]) -> bool:

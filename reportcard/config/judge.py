@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from reportcard.config.section import Positive, Section, SettingsPath
+from reportcard.errors import InputError
 
 
 class JudgeSettings(Section):
@@ -33,3 +34,7 @@ class JudgeSettings(Section):
     max_output_tokens: PositiveInt = 4096
     max_characters: PositiveInt = 200_000
     """A reply that is longer than this, with its sources and history, is not sent."""
+
+    def require_model(self) -> None:
+        if not self.model:
+            raise InputError('No judge is set. Add model = "…" under [judge] in reportcard.toml.')

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Self
 
-from reportcard.backends.judge import Completion, JudgeModel, JudgeStopped, Messages, TryLater
+from reportcard.backends.judge import Completion, JudgeModel, JudgeStopped, Messages, TryLater, Unreachable
 from reportcard.backends.judge_pace import Pace
 from reportcard.config.judge import JudgeSettings
 from reportcard.judging.prompt import estimated_tokens, prompt_tokens
@@ -62,6 +62,8 @@ class Caller:
                 waits += 1
                 wait_s = next(backoffs, None) if setback.wait_s is None else setback.wait_s
                 if wait_s is None or waits > _TIMES_TOLD_TO_WAIT:
+                    if isinstance(setback, Unreachable):
+                        raise JudgeStopped(str(setback)) from setback
                     raise
                 if wait_s > _LONGEST_WAIT_S:
                     raise JudgeStopped(

@@ -50,6 +50,5 @@ def hear_all(cases: Sequence[Case], judge: Judge) -> list[dict[str, Finding]]:
         raise judge.stop
     for case in cases:
         for question in case.open_questions:
-            reason = f"The judge stopped at its spending cap: {judge.stop}."
-            case.unanswered[question.name] = Finding("unverified", reason, awaiting="judge")
+            case.unanswered[question.name] = Finding("unverified", str(judge.stop), awaiting="judge")
     return [findings_of(case) for case in cases]

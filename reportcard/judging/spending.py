@@ -64,7 +64,9 @@ class Allowance:
             # Calls under way will hand back most of what they set aside.
             while not (day := self._take(most)):
                 if not self._calls_under_way:
-                    raise CapReached(f"{self}, too much for another call")
+                    raise CapReached(
+                        f"Stopped at the spending cap: {self}, and the next call could exceed it."
+                    )
                 self._changed.wait()
             self._calls_under_way += 1
         charge = Charge(Usage())

@@ -48,10 +48,7 @@ class JudgeRun:
         done = f"Judged {counted(self.judged, 'reply', 'replies')}: {self.tab}."
         if not self.cap:
             return done
-        return (
-            f"{done} Stopped at the spending cap with {self.left:,} left: {self.cap}."
-            " Raise the cap, or score again after midnight UTC."
-        )
+        return f"{done} {self.cap} {self.left:,} left: raise the cap, or score again after midnight UTC."
 
 
 def judge_pending(

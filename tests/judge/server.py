@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from time import monotonic
@@ -12,7 +13,7 @@ from time import monotonic
 @dataclass
 class Call:
     body: dict
-    headers: dict
+    headers: Message
     at: float = field(default_factory=monotonic)
 
     @property
@@ -70,7 +71,7 @@ class JudgeServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), dict(self.headers))
+        call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers)
         self.server.calls.append(call)
         result = self.server.script(call)
         if isinstance(result, Failure):
