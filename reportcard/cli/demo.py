@@ -37,7 +37,7 @@ def copy_settings(store: Store) -> Path:
     for packaged in (SETTINGS, FACTS):
         if not (folder / packaged.name).exists():
             shutil.copyfile(packaged, folder / packaged.name)
-    return folder / SETTINGS.name
+    return Path(folder, SETTINGS.name)
 
 
 def play_conversations(store: Store) -> None:

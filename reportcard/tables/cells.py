@@ -89,7 +89,8 @@ def _python_literal(text: str) -> object:
             parsed = ast.literal_eval(text)
             # NumPy prints an array with no commas, and Python would join such texts into one.
             if isinstance(parsed, list) and len(parsed) == 1 and isinstance(parsed[0], str):
-                return [ast.literal_eval(item) for item in _STRING_LITERAL.findall(text)]
-            return parsed
+                parsed = [ast.literal_eval(item) for item in _STRING_LITERAL.findall(text)]
+        # Only what JSON can hold: no sets, no tuples for keys, no half of a surrogate pair.
+        return from_json(json.dumps(parsed))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None

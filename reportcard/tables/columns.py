@@ -8,6 +8,8 @@ from typing import Any
 
 from reportcard.tables.cells import is_blank
 
+_LONGEST_NAME = 200
+
 
 @dataclass(frozen=True)
 class Column:
@@ -37,7 +39,8 @@ class Columns:
         return iter(self._columns)
 
     def name_of(self, heading: object) -> str | None:
-        named = self._named.get(plain_name(heading)) if isinstance(heading, str) else None
+        could_be_name = isinstance(heading, str) and len(heading) <= _LONGEST_NAME
+        named = self._named.get(plain_name(heading)) if could_be_name else None
         return named[0] if named else None
 
     def count_in(self, headings: Iterable[object]) -> int:

@@ -63,8 +63,9 @@ def test_a_list_is_read_as_json_python_numpy_or_a_person_writes_it(spelling):
     assert parse_list(spelling, separators=";") == ["a", "it's"]
 
 
-def test_a_text_that_only_looks_like_a_list_is_one_item():
-    assert parse_list("[1] See the terms [2]") == ["[1] See the terms [2]"]
+@pytest.mark.parametrize("text", ["[1] See the terms [2]", "[{(1, 2): 3}]", "[...]"])
+def test_a_text_that_only_looks_like_a_list_is_one_item(text):
+    assert parse_list(text) == [text]
 
 
 @given(st.integers(-(10**11), 10**11), st.sampled_from([",.", ".,", " ,"]))

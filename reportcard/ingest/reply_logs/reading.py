@@ -39,7 +39,7 @@ def reply_from(fields: Mapping[str, Any]) -> Reply:
         raise InputError('A reply must be an object, as {"question": "…", "answer": "…"}.')
     try:
         return _keyed_reply(Row(*COLUMNS.split(fields)), needs_question=False)
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise InputError(f"The reply cannot be read: {_cause(error)}") from error
 
 
@@ -87,5 +87,5 @@ def _limit_nesting(level: list[Any]) -> None:
     raise ValueError(_TOO_DEEP)
 
 
-def _cause(error: ValueError) -> str:
+def _cause(error: Exception) -> str:
     return "; ".join(describe_faults(error)[:3]) + "." if isinstance(error, ValidationError) else str(error)
