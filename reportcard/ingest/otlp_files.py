@@ -3,6 +3,7 @@
 import gzip
 import re
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from io import BufferedIOBase
 from itertools import islice
@@ -74,7 +75,7 @@ def _is_json(path: Path) -> bool:
 
 
 def _json_requests(file: BufferedIOBase) -> Iterator[_Request]:
-    one_a_line = any(_is_request(line) for line in islice(_lines(file), 20))
+    one_a_line = _has_one_request_a_line(file)
     file.seek(0)
     if not one_a_line:
         yield "", _json_records(_bounded(file.read(MAX_DOCUMENT_BYTES + 1)))
@@ -89,11 +90,15 @@ def _lines(file: BufferedIOBase) -> Iterator[bytes]:
         yield _bounded(line)
 
 
-def _is_request(line: bytes) -> bool:
-    """Whether the line is a whole request, and not a piece of a document that is laid out over many."""
-    return (
-        bool(_OPENS_A_REQUEST.match(line)) and line.startswith((b"{", b"\xef")) and line.rstrip()[-1:] == b"}"
-    )
+def _has_one_request_a_line(file: BufferedIOBase) -> bool:
+    """Looks past the first line, which log rotation can cut in half."""
+    for line in islice(_lines(file), 20):
+        line = line.removeprefix(BOM_UTF8).rstrip()
+        if line == b"[" or line.startswith(b'[{"resource'):
+            return False
+        if _OPENS_A_REQUEST.match(line) and line.startswith(b"{") and line.endswith(b"}"):
+            return True
+    return False
 
 
 def _json_records(text: bytes) -> Iterator[Record]:

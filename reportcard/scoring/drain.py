@@ -1,5 +1,6 @@
 """Moves what the receiver acknowledged from the inbox into the store. Call these outside any turn."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,11 +18,12 @@ INTAKE = "intake"
 """The lock that is held by whoever adds or removes spans."""
 
 _BATCH_BYTES = 8 * 2**20
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def absorb(store: Store, spans: Sequence[Span], logs: Sequence[LogRecord] = ()) -> Absorbed:
     """Store what is new among these, and rebuild the replies of their traces."""
-    with store.locked(INTAKE):
+    with store.locked(INTAKE), _few_collections():
         return store_and_rebuild(store, spans, logs)
 
 
@@ -36,7 +38,7 @@ def drain(store: Store, *, wait: bool = True) -> None:
     if not files or (not wait and is_being_served(store)):
         return
     for batch in _batches(files):
-        with store.locked(INTAKE):
+        with store.locked(INTAKE), _few_collections():
             # Whoever had the lock before us may have done these.
             _drain_files(store, inbox, [path for path in batch if path.exists()])
 
@@ -59,6 +61,17 @@ def is_being_served(store: Store) -> bool:
 def _serve_lock(store: Store) -> FileLock:
     store.create_folder()
     return FileLock(store.folder / "serve.lock", mode=0o600)
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """A batch is very many small live objects. Searching them for garbage takes a fifth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _batches(files: list[Path]) -> Iterator[list[Path]]:

@@ -60,7 +60,7 @@ def store_and_rebuild(
         )
 
         old_twins = possible_twins(db, seen_before)
-        new_twins = [twin for trace_id in touched if (twin := _as_twin(trace_id, traces[trace_id].spans))]
+        new_twins = [twin for trace_id, trace in traces.items() if (twin := _as_twin(trace_id, trace.spans))]
         neighbours = neighbours_of(db, old_twins + new_twins)
         # A neighbour may be paired already. Without its partner in view, it would become a reply again.
         around = {twin.trace_id for twin in neighbours + neighbours_of(db, neighbours)} - touched

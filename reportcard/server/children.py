@@ -24,7 +24,8 @@ class Child:
         self.restarts = 0
         self._start = start
         self._pause_s = 1.0
-        self._launch()
+        self._process = start()
+        self._started_at = monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -48,11 +49,12 @@ class Child:
         self._pause_s = 1 if ran_well else min(2 * self._pause_s, _LONGEST_PAUSE_S)
         self.restarts += 1
         self.__exit__()
-        self._launch()
-
-    def _launch(self) -> None:
-        self._process = self._start()
         self._started_at = monotonic()
+        try:
+            self._process = self._start()
+        except (InputError, OSError) as error:
+            # Spans are still being received, and that matters more.
+            log.warning("%s", error)
 
 
 def worker(job: str, store: Store, config: Path | None) -> Child:
