@@ -17,7 +17,6 @@ from reportcard.model import Usage
 Messages = list[dict[str, str]]
 
 _WORTH_REPEATING = (408, 409, 429)
-_ABOUT_THE_KEY = ("api key", "api_key", "credentials")
 _ABOUT_THE_SCHEMA = ("response_format", "json_schema")
 
 
@@ -108,7 +107,8 @@ class JudgeModel:
         cause = " ".join(str(error).removeprefix("litellm.").split())[:300]
         if isinstance(error, litellm.ContextWindowExceededError | litellm.ContentPolicyViolationError):
             return Refused(cause)
-        if status in (401, 403) or (status != 429 and _mentions(error, _ABOUT_THE_KEY)):
+        # LiteLLM takes the complaint of OpenAI's client about a missing key for a server's error.
+        if status in (401, 403) or _mentions(error, ("missing credentials. please pass",)):
             # The provider's own words are left out: some repeat the key.
             variable = self._settings.api_key_env or "the provider's variable, such as OPENAI_API_KEY"
             return JudgeStopped(

@@ -1,15 +1,13 @@
 """A team's own criteria, in plain language."""
 
 import re
-import tomllib
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, ValidationError, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
-from reportcard.config.loading import describe_faults
+from reportcard.config.loading import read_toml
 from reportcard.config.section import Section, Share
 from reportcard.config.settings import Settings
-from reportcard.errors import InputError
 
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
@@ -60,13 +58,5 @@ class Criteria(Section):
 
 
 def load_criteria(settings: Settings) -> Criteria:
-    if not (path := settings.judge.criteria):
-        return Criteria()
-    try:
-        return Criteria.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the criteria: {error.strerror}.") from error
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"{path}: not valid TOML in UTF-8: {error}.") from error
-    except ValidationError as error:
-        raise InputError("\n".join(f"{path}: {fault}" for fault in describe_faults(error))) from error
+    path = settings.judge.criteria
+    return read_toml(path, Criteria, "criteria") if path else Criteria()

@@ -63,7 +63,7 @@ class Docket:
         case = Case(reply, list(questions), self.settings, self.notes)
         for question in case.questions:
             if lacking := question.rubric.lacking(reply):
-                why = f"The judge cannot decide this without the reply's {' and '.join(lacking)}."
+                why = f"The judge cannot decide this, as the record lacks the {' and '.join(lacking)}."
             elif case.too_long:
                 why = "The reply and its sources are longer than [judge] max_characters, so it was not sent."
             else:

@@ -71,6 +71,8 @@ def _blocks(reply: Reply, heading: Callable[[str], str]) -> Iterator[Block]:
 
     if reply.system:
         yield block("system", reply.system, "system")
+    if reply.timestamp:
+        yield block("date", f"{reply.timestamp:%A %Y-%m-%d}")
     if reply.tools:
         yield block("tools offered", "\n".join(map(_signature, reply.tools)))
     for place, message in enumerate(reply.history, 1):
@@ -84,8 +86,10 @@ def _blocks(reply: Reply, heading: Callable[[str], str]) -> Iterator[Block]:
         )
     for place, call in enumerate(reply.tool_calls, 1):
         yield block(f"tool call {place}", f"{call.name}({_json(call.arguments)})", by_assistant=True)
-        if outcome := call.result or call.error:
-            yield block(f"tool {'error' if call.error else 'result'} {place}", outcome, f"tool:{place}")
+        if call.result:
+            yield block(f"tool result {place}", call.result, f"tool:{place}")
+        if call.error:
+            yield block(f"tool error {place}", call.error, None if call.result else f"tool:{place}")
     for reference in reply.reference:
         yield block("reference", reference)
     if reply.should_refuse is not None:

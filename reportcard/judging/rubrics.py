@@ -1,12 +1,19 @@
 """What the judge can be asked: the built-in checks and the team's criteria, in one form."""
 
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Self
 
 from reportcard.config.criteria import Criteria, Criterion
 from reportcard.model import Reply
+
+_WHOLE: dict[str, Callable[[Reply], bool]] = {
+    "sources": lambda reply: all(context.text for context in reply.contexts or ()) and not reply.content_hint,
+    "tool arguments": lambda reply: all(call.arguments is not None for call in reply.tool_calls),
+    "tool results": lambda reply: all(call.result is not None or call.error for call in reply.tool_calls),
+}
 
 
 class Rubric(Criterion):
@@ -24,7 +31,12 @@ class Rubric(Criterion):
         )
 
     def lacking(self, reply: Reply) -> list[str]:
-        return [name for name in self.needs if getattr(reply, name) in (None, ())]
+        """Shown part of a record, a judge would take what is missing for a fault."""
+        return [
+            name
+            for name in self.needs
+            if not (_WHOLE[name](reply) if name in _WHOLE else getattr(reply, name) not in (None, ()))
+        ]
 
     def wording(self, name: str) -> str:
         """The rule as the judge reads it, with its exceptions and notes."""

@@ -35,7 +35,7 @@ class Estimate:
     def __str__(self) -> str:
         if self.allowance is None:
             return "No judge is set, so no call would be made and nothing would leave this machine."
-        caveat = " Local models have yet to run, and will leave the judge less." if self.before_models else ""
+        caveat = " The local models have not run; they would leave it less." if self.before_models else ""
         replies = counted(self.replies, "reply", "replies")
         return f"Judging {replies} would take about {self.tab}. So far {self.allowance}.{caveat}"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from time import monotonic
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from reportcard.backends.judge import JudgeStopped
 from reportcard.config import Settings
@@ -13,7 +13,6 @@ from reportcard.judging.case import Case
 from reportcard.judging.docket import Docket
 from reportcard.judging.findings import findings_of
 from reportcard.judging.judge import Judge
-from reportcard.model import Finding
 from reportcard.scoring.causes import causes_of
 from reportcard.scoring.judge_queue import JudgeQueue, Stage, answers_to_cache, recall_answers
 from reportcard.scoring.pending import OnProgress
@@ -61,8 +60,9 @@ def judge_pending(
     limit: int | None = None,
     on_progress: OnProgress = lambda stage, done, total: None,
 ) -> JudgeRun:
-    """Judge the replies whose local scoring is finished, newest first; with `limit`, only that many.
+    """Judge the replies whose local scoring is finished, newest first.
 
+    With `limit`, as in a loop, it takes only that many, and none while another process is judging.
     A wrong key or a dead server raises JudgeStopped, once what was done is saved.
     """
     if not settings.judge.model:
@@ -70,8 +70,12 @@ def judge_pending(
     plan = Plan.of(settings, checks, use_models=True, retry=False)
     sitting = _Sitting(store, JudgeQueue(Docket.of(settings)), frozenset(plan.versions))
     store.create_folder()
-    # Two processes that judged at once would pay for the same replies.
-    with FileLock(store.folder / "judge.lock", mode=0o600):
+    try:
+        # Two processes that judged at once would pay for the same replies.
+        turn = FileLock(store.folder / "judge.lock", mode=0o600).acquire(blocking=limit is None)
+    except Timeout:
+        return JudgeRun()
+    with turn:
         waiting = sitting.queue.waiting(store, selection, retry=retry)
         with store.turn() as db:
             unready = set(pending_keys(db, selection, plan.unfinished))
@@ -96,11 +100,13 @@ class _Sitting:
 
     def pass_over(self, keys: Sequence[str]) -> None:
         share = percent(self._docket.settings.judge.sample)
-        left_out = Finding("unverified", f"This reply is not in the {share} sample that the judge sees.")
+        left_out = f"This reply is not in the {share} sample that the judge sees."
         for grades in self._load(keys, _UNSAMPLED_BATCH):
             for grade in grades:
                 grade.judged = {
-                    name: left_out for name, own in grade.local.items() if own.awaiting == "judge"
+                    name: replace(finding, reason=f"{finding.reason} {left_out}")
+                    for name, finding in grade.local.items()
+                    if finding.awaiting == "judge"
                 }
                 grade.judge_progress = self.queue.mark("unsampled")
             rows = [grade_row(grade, causes_of(grade.findings)) for grade in grades]

@@ -111,3 +111,19 @@ def test_grade_asks_every_open_check_in_one_call(server, settings_with):
     assert {(card.checks[name].status, card.checks[name].by) for name in checks} == {("pass", "judge")}
     assert sum(card.checks[name].details["input_tokens"] for name in checks) == 1000
     assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("check", "reply"),
+    [
+        ("groundedness", {"contexts": [{"id": "kb-1", "text": ""}]}),
+        ("groundedness", {"tool_calls": [{"name": "find_order", "arguments": {}}]}),
+        ("citation_accuracy", {}),
+        ("tool_arguments", {"tool_calls": [{"name": "find_order", "result": "sent"}]}),
+    ],
+)
+def test_what_was_not_recorded_is_not_put_to_the_judge_as_if_it_were_absent(
+    server, settings_with, check, reply
+):
+    assert judged(settings_with(), check, **reply).status == "unverified"
+    assert not server.calls

@@ -9,6 +9,7 @@ from threading import Barrier, Event
 from time import sleep, time
 
 import pytest
+from filelock import FileLock
 from helpers import store_replies
 from judge.server import Failure, approves
 from judge.shorthand import fill, findings, judge_only, judged, score, statuses
@@ -248,3 +249,39 @@ def test_a_dry_run_counts_the_calls_that_follow_and_makes_none(server, settings_
     assert estimate.tab.calls == len(server.calls) == 5
     assert estimate.tab.cost_usd > 0
     assert estimate_judging(store, settings, checks=["completeness"]).tab.calls == 0
+
+
+def test_a_loop_does_not_wait_for_another_process_that_is_judging(server, settings_with, store):
+    fill(store, 3)
+
+    with FileLock(store.folder / "judge.lock"):
+        assert not score(store, settings_with(), limit=2)
+    assert score(store, settings_with(), limit=2).judged == len(server.calls) == 2
+
+
+def test_a_missing_key_stops_before_any_call(server, settings_with, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+
+    for settings in (settings_with(model="anthropic/umpire"), settings_with(api_base=None)):
+        with pytest.raises(JudgeStopped, match="missing or was refused"):
+            judged(settings)
+    assert not server.calls
+
+
+def test_score_ends_with_exit_3_at_the_cap_and_keeps_what_was_done(settings_with, configure, store, cli):
+    fill(store, 5)
+    configure(daily_cap_tokens=3600, max_output_tokens=300)
+
+    assert "2 left" in cli("score", "--checks", "completeness", code=3).stderr
+    assert statuses(store, settings_with()).count("pass") == 3
+
+
+def test_an_erased_reply_takes_the_judges_quotes_with_it(server, settings_with, store, cli):
+    store_replies(store, [{"question": "Hi?", "answer": "Hello.", "user_id": "u1"}])
+    score(store, settings_with())
+    cli("forget", "--user", "u1")
+    store_replies(store, [{"question": "Hi?", "answer": "Hello."}])
+
+    score(store, settings_with())
+
+    assert len(server.calls) == 2
