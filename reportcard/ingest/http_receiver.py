@@ -88,8 +88,9 @@ def _decompress(body: bytes, encoding: str) -> bytes:
 
 async def _decline_metrics(request: Request) -> Response:
     """Many libraries send metrics wherever traces go, and an error would fill the app's log."""
-    warning = {"error_message": "reportcard reads traces and logs. It does not keep metrics."}
-    return respond(request.headers, ExportMetricsServiceResponse(partial_success=warning))
+    answer = ExportMetricsServiceResponse()
+    answer.partial_success.error_message = "reportcard reads traces and logs. It does not keep metrics."
+    return respond(request.headers, answer)
 
 
 async def _health(request: Request) -> Response:

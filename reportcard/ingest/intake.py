@@ -49,8 +49,8 @@ class Intake:
 
     def __init__(self, inbox: Inbox, inbox_bytes: int = DEFAULT_INBOX_BYTES) -> None:
         self.inbox = inbox
-        self.accepted: Counter[Signal] = Counter(traces=0, logs=0)
-        self.rejected: Counter[Signal] = Counter(traces=0, logs=0)
+        self.accepted: Counter[str] = Counter(traces=0, logs=0)
+        self.rejected: Counter[str] = Counter(traces=0, logs=0)
         self.refused: Counter[HTTPStatus] = Counter()
         self._inbox_bytes = inbox_bytes
         self._room_bytes = 0
@@ -115,10 +115,9 @@ def _spell_out(records: Iterable[Record]) -> tuple[bytes, int, list[str]]:
 
 def _answer(signal: Signal, rejections: list[str]) -> Message:
     """OTLP asks that `partial_success` stays unset when nothing was rejected."""
-    response, count = (
-        (ExportTraceServiceResponse, "rejected_spans")
-        if signal == "traces"
-        else (ExportLogsServiceResponse, "rejected_log_records")
-    )
-    partial = {count: len(rejections), "error_message": "; ".join(dict.fromkeys(rejections))}
-    return response(partial_success=partial if rejections else None)
+    traces, logs = ExportTraceServiceResponse(), ExportLogsServiceResponse()
+    if rejections:
+        traces.partial_success.rejected_spans = logs.partial_success.rejected_log_records = len(rejections)
+        causes = "; ".join(dict.fromkeys(rejections))
+        traces.partial_success.error_message = logs.partial_success.error_message = causes
+    return traces if signal == "traces" else logs

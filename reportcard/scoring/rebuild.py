@@ -45,12 +45,12 @@ def store_and_rebuild(
     """
     problems = list(problems)
     with store.turn() as db:
-        known = span_ids(db, {record.trace_id for record in (*spans, *logs)} | set(also))
+        known = span_ids(db, _trace_ids(spans, logs) | set(also))
         fresh = list(
             {ids: span for span in spans if (ids := (span.trace_id, span.span_id)) not in known}.values()
         )
         fresh_logs = _new_logs(db, logs)
-        touched = {record.trace_id for record in (*fresh, *fresh_logs)} | set(also)
+        touched = _trace_ids(fresh, fresh_logs) | set(also)
         touched -= _oversized(
             [*(trace_id for trace_id, _ in known), *(span.trace_id for span in fresh)], problems
         )
@@ -77,6 +77,10 @@ def store_and_rebuild(
         replace_possible_twins(db, old_twins, new_twins)
         note_problems(db, problems)
         return Absorbed(len(fresh), replace_traced(db, rebuilt, replies))
+
+
+def _trace_ids(spans: Iterable[Span], logs: Iterable[LogRecord]) -> set[str]:
+    return {span.trace_id for span in spans} | {log.trace_id for log in logs}
 
 
 def _new_logs(db: Connection, logs: Sequence[LogRecord]) -> list[LogRecord]:

@@ -6,10 +6,12 @@ import signal
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from time import sleep
 
-from reportcard.config import load_settings
+from reportcard.config import Settings, load_settings
+from reportcard.dashboard.launch import dashboard_url, start_dashboard
 from reportcard.errors import InputError
 from reportcard.ingest.access import TOKEN_VARIABLE, is_loopback
 from reportcard.ingest.grpc_receiver import grpc_receiver
@@ -59,15 +61,16 @@ def serve(store: Store, config: Path | None, how: Serving) -> None:
         # First, since it refuses to start off loopback without a password.
         if how.dashboard:
             port = _chosen(how.host, how.dashboard_port, DASHBOARD_PORT)
-            children.append(running.enter_context(_dashboard(store, config, how.host, port)))
-            log.info("Dashboard:  http://%s", address(how.host, port))
+            start = partial(start_dashboard, store.folder, config, how.host, port)
+            children.append(running.enter_context(Child("dashboard", start)))
+            log.info("Dashboard:  %s", dashboard_url(how.host, port))
         if how.grpc:
             port = _chosen(how.host, how.grpc_port, GRPC_PORT)
             port = running.enter_context(grpc_receiver(intake, address(how.host, port), token))
             log.info("OTLP/gRPC:  %s", address(how.host, port))
         port = running.enter_context(listening(receiver_app(intake, token, routes), how.host, how.port))
         log.info("OTLP/HTTP:  http://%s", address(how.host, port))
-        for job in ("store", "rules", "models") if how.score else ("store",):
+        for job in ["store", *(_scoring_jobs(settings) if how.score else ())]:
             children.append(running.enter_context(worker(job, store, config)))
         log.info("Data:       %s\nPress Ctrl+C to stop.", store.folder)
 
@@ -75,6 +78,10 @@ def serve(store: Store, config: Path | None, how: Serving) -> None:
             for child in children:
                 child.revive()
             sleep(_WATCH_EVERY_S)
+
+
+def _scoring_jobs(settings: Settings) -> list[str]:
+    return ["rules", "models", "judge"] if settings.judge.model else ["rules", "models"]
 
 
 def _token_for(host: str) -> str | None:
@@ -104,9 +111,3 @@ def _chosen(host: str, asked: int | None, usual: int) -> int:
     if asked is None:
         log.warning("Port %s is taken, so %s stands in for it.", usual, port)
     return port
-
-
-def _dashboard(store: Store, config: Path | None, host: str, port: int) -> Child:
-    from reportcard.dashboard.launch import start_dashboard
-
-    return Child("dashboard", lambda: start_dashboard(store.folder, config, host, port))

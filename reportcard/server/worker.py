@@ -7,49 +7,92 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from threading import Thread
 from time import monotonic, sleep
 from typing import NoReturn
 
-from reportcard.errors import InputError, ReportcardError
+from reportcard.config import Settings, load_settings
+from reportcard.errors import ReportcardError
 from reportcard.store.database import Store, StoreBusy
 
 _POLL_S = 0.1
 _AFTER_A_FAULT_S = 2
-_RETRY_EVERY_S = 600
+_LONG_PAUSE_S = 300
 # Each pass takes the newest replies, so that under a backlog those are the ones that get their verdicts.
 _RULES_AT_ONCE = 4000
 _MODELS_AT_ONCE = 48
+_RETRIES_AT_ONCE = 240
+_JUDGED_AT_ONCE = 50
 
 
 def keep_draining(store: Store) -> NoReturn:
     from reportcard.scoring.drain import drain, serving
 
+    # Opening creates a new store, and refuses one of a newer format.
+    with suppress(StoreBusy), store.turn():
+        pass
     with serving(store):
         _repeat(lambda: drain(store))
 
 
-def keep_scoring(store: Store, config: str | None, *, rules_only: bool) -> NoReturn:
-    from reportcard.checks.registry import all_checks
-    from reportcard.config import load_settings
+def keep_running_rules(store: Store, settings: Settings) -> NoReturn:
     from reportcard.scoring.pending import score_pending
 
-    settings = load_settings(config)
-    all_checks(settings)
-    limit = _RULES_AT_ONCE if rules_only else _MODELS_AT_ONCE
-    idle_since_change, retry_at = None, 0.0
+    score = partial(score_pending, store, settings, rules_only=True, retry=False, limit=_RULES_AT_ONCE)
+    _repeat(_UntilIdle(store, score))
 
-    def score_some() -> None:
-        nonlocal idle_since_change, retry_at
-        change = _last_change(store)
-        if change != idle_since_change:
-            scored = score_pending(store, settings, rules_only=rules_only, retry=False, limit=limit)
-            idle_since_change = None if scored else change
-        elif not rules_only and monotonic() > retry_at:
-            retry_at = monotonic() + _RETRY_EVERY_S
-            score_pending(store, settings, retry=True, limit=10 * limit)
 
-    _repeat(score_some)
+def keep_running_models(store: Store, settings: Settings) -> NoReturn:
+    from reportcard.scoring.pending import score_pending
+
+    # Models would take every core, and receiving and rules come first.
+    os.nice(5)
+    score = _UntilIdle(store, partial(score_pending, store, settings, retry=False, limit=_MODELS_AT_ONCE))
+    retry_at = 0.0
+
+    def score_or_retry() -> None:
+        nonlocal retry_at
+        if not score() and monotonic() > retry_at:
+            retry_at = monotonic() + _LONG_PAUSE_S
+            score_pending(store, settings, retry=True, limit=_RETRIES_AT_ONCE)
+
+    _repeat(score_or_retry)
+
+
+def keep_judging(store: Store, settings: Settings) -> NoReturn:
+    """Failed calls are left to `reportcard score`: a loop that repeated them would go on paying."""
+    from reportcard.backends.judge import JudgeStopped
+    from reportcard.scoring.judging import judge_pending
+
+    def judge() -> bool:
+        try:
+            run = judge_pending(store, settings, retry=False, limit=_JUDGED_AT_ONCE)
+            if not run.at_cap:
+                return bool(run.judged)
+            print(run, file=sys.stderr)
+        except JudgeStopped as stop:
+            print(stop, file=sys.stderr)
+        sleep(_LONG_PAUSE_S)
+        return True
+
+    _repeat(_UntilIdle(store, judge))
+
+
+@dataclass
+class _UntilIdle:
+    """Does the work when called, unless it last found none and the database has not changed since."""
+
+    store: Store
+    work: Callable[[], int]
+    idle_since: tuple[int, ...] | None = None
+
+    def __call__(self) -> bool:
+        change = _last_change(self.store)
+        if change != self.idle_since:
+            self.idle_since = None if self.work() else change
+        return self.idle_since is None
 
 
 def _last_change(store: Store) -> tuple[int, ...]:
@@ -61,7 +104,7 @@ def _last_change(store: Store) -> tuple[int, ...]:
     return tuple(times)
 
 
-def _repeat(step: Callable[[], None]) -> NoReturn:
+def _repeat(step: Callable[[], object]) -> NoReturn:
     """A busy database or a full disk will pass, so it is reported once and waited out."""
     reported = ""
     while True:
@@ -84,15 +127,16 @@ def _exit_with_parent() -> None:
 
 def main(job: str, data: str, config: str | None = None) -> None:
     Thread(target=_exit_with_parent, daemon=True).start()
-    store = Store(data)
     try:
         if job == "store":
-            # Opening creates a new store, and refuses one of a newer format.
-            with suppress(StoreBusy), store.turn():
-                pass
-            keep_draining(store)
-        keep_scoring(store, config, rules_only=job == "rules")
-    except InputError as error:
+            keep_draining(Store(data))
+        from reportcard.checks.registry import all_checks
+
+        settings = load_settings(config)
+        all_checks(settings)
+        loops = {"rules": keep_running_rules, "models": keep_running_models, "judge": keep_judging}
+        loops[job](Store(data), settings)
+    except ReportcardError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_code)
 
