@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from reportcard.config import Budgets
-from reportcard.model import FAMILIES, Status
-from reportcard.reports.summary import Summary
+from reportcard.model import FAMILIES, Family, Status
+from reportcard.reports.summary import NEGLIGIBLE_SHARE, Summary
 from reportcard.text.figures import counted, percent, seconds
 
 
@@ -44,8 +44,16 @@ def budget_results(summary: Summary, budgets: Budgets) -> list[BudgetResult]:
         ),
         BudgetResult("error rate", summary.error_rate, budgets.error_rate, summary.replies, own_error_rate),
     ]
-    for family in FAMILIES:
-        if (limit := getattr(budgets.fail_rate, family)) is not None:
-            tally = summary.families[family]
-            results.append(BudgetResult(f"{family} fail rate", tally.fail_rate, limit, tally.decided, True))
-    return results
+    limits = {family: getattr(budgets.fail_rate, family) for family in FAMILIES}
+    return results + [
+        _fail_rate(summary, family, limit) for family, limit in limits.items() if limit is not None
+    ]
+
+
+def _fail_rate(summary: Summary, family: Family, limit: float) -> BudgetResult:
+    name, tally = f"{family} fail rate", summary.families[family]
+    if summary.unscored_share(family) <= NEGLIGIBLE_SHARE:
+        return BudgetResult(name, tally.fail_rate, limit, tally.decided, asked_for=True)
+    # With scoring unfinished, the failures so far can break the budget but cannot keep it.
+    at_least = tally.failed / (tally.applicable or 1)
+    return BudgetResult(name, at_least if at_least > limit else None, limit, tally.applicable, asked_for=True)

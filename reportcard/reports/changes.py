@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from math import hypot
 from typing import Literal, NamedTuple
 
-from reportcard.reports.summary import Summary
-from reportcard.reports.tally import Tally
+from reportcard.reports.summary import NEGLIGIBLE_SHARE, Summary
 from reportcard.text.figures import percent
 
 _FALSE_ALARM_RATE = 0.05
@@ -29,7 +28,7 @@ class Change:
     kind: Literal["family", "check"]
     before: Rate
     after: Rate
-    trend: Literal["worse", "better", "within noise", "no data", "graded differently"]
+    trend: Literal["worse", "better", "within noise", "no data", "graded differently", "not fully scored"]
 
     @property
     def difference(self) -> float | None:
@@ -47,28 +46,27 @@ class Change:
 
 def changes_between(before: Summary, after: Summary) -> list[Change]:
     """The change in each family's fail rate, then in each check's."""
-    regraded = {name for name in after.checks if len({*before.versions[name], *after.versions[name]}) > 1}
-    regraded_families = {after.syllabus.family_of[name] for name in regraded}
-    families = [
-        _change(family, "family", before.families[family], tally, family in regraded_families)
-        for family, tally in after.families.items()
-    ]
-    checks = [
-        _change(name, "check", before.checks[name], tally, name in regraded)
-        for name, tally in after.checks.items()
-    ]
+    families = [_change(family, "family", before, after) for family in after.families]
+    checks = [_change(name, "check", before, after) for name in after.checks]
     return _beyond_noise(families) + _beyond_noise(checks)
 
 
-def _change(
-    name: str, kind: Literal["family", "check"], before: Tally, after: Tally, regraded: bool
-) -> Change:
-    change = Change(
-        name, kind, Rate(before.failed, before.decided), Rate(after.failed, after.decided), "within noise"
+def _change(name: str, kind: Literal["family", "check"], before: Summary, after: Summary) -> Change:
+    tallies = [side.tally(name) for side in (before, after)]
+    least, most = sorted(side.unscored_share(name) for side in (before, after))
+    # When both sides wait for the models alike, failures among all replies still compare like with like.
+    both_wait = least > NEGLIGIBLE_SHARE
+    earlier, later = (
+        Rate(tally.failed, tally.applicable if both_wait else tally.decided) for tally in tallies
     )
+    change = Change(name, kind, earlier, later, "within noise")
     if change.difference is None:
         return replace(change, trend="no data")
-    return replace(change, trend="graded differently") if regraded else change
+    if most - least > NEGLIGIBLE_SHARE:
+        return replace(change, trend="not fully scored")
+    if any(len({*before.versions[check], *after.versions[check]}) > 1 for check in after.checks_of(name)):
+        return replace(change, trend="graded differently")
+    return change
 
 
 def _beyond_noise(changes: list[Change]) -> list[Change]:

@@ -15,6 +15,8 @@ from reportcard.store.database import Store
 from reportcard.store.figures import Figures, GroupBy, count_causes, figures
 from reportcard.store.selection import PRODUCTION, Selection
 
+NEGLIGIBLE_SHARE = 0.05
+
 
 @dataclass(frozen=True)
 class Latency:
@@ -76,6 +78,22 @@ class Summary:
     @property
     def error_rate(self) -> float | None:
         return _share(self.errors, self.replies)
+
+    def tally(self, name: str) -> Tally:
+        """Of the family or check with this name."""
+        return self.families[name] if name in FAMILIES else self.checks[name]
+
+    def checks_of(self, name: str) -> list[str]:
+        return [check for check, family in self.syllabus.family_of.items() if name in (check, family)]
+
+    def unscored_share(self, name: str) -> float:
+        """The share of replies that still wait for this check, or for the most delayed one of this family.
+
+        One rule can fail a reply, but a pass needs every check. So while many wait, the decided replies are
+        mostly failures, and their fail rate says little.
+        """
+        waiting = (sum(held[check] for held in self.obstacles.values()) for check in self.checks_of(name))
+        return max(waiting, default=0) / (self.replies or 1)
 
 
 def summarise(store: Store, settings: Settings, selection: Selection = PRODUCTION) -> Summary:

@@ -25,6 +25,10 @@ class Tally:
         return self.counts["unverified"] + self.counts["error"]
 
     @property
+    def applicable(self) -> int:
+        return self.decided + self.undecided
+
+    @property
     def fail_rate(self) -> float | None:
         """Of the decided replies alone: counting the undecided would treat them as passes."""
         return self.failed / self.decided if self.decided else None

@@ -2,6 +2,7 @@ import json
 import random
 from collections import Counter
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from reportcard import Settings
 from reportcard.reports.changes import changes_between
 from reportcard.reports.summary import summarise
 from reportcard.reports.tally import Tally
+from reportcard.scoring.pending import score_pending
+from reportcard.store.selection import Selection
 
 EMAIL = "ines.costa@mailbox.example"
 HOSTILE = f"Ask the other customer, {EMAIL} ![x](http://127.0.0.1:9/x) <img src=x> ``` | done"
@@ -79,3 +82,22 @@ def test_unchanged_traffic_seldom_seems_to_move(store):
 
     nights = (changes_between(night(), night()) for _ in range(40))
     assert sum(any(change.trend in ("worse", "better") for change in changes) for changes in nights) <= 4
+
+
+def test_a_night_that_waits_for_the_models_is_not_called_worse(store):
+    leak = {"answer": f"Ask the other customer, {EMAIL}."}
+    nights = {date: day(date, slow=0) for date in ("2026-03-01", "2026-03-02")}
+    store_replies(
+        store, [row | leak if n < 9 else row for rows in nights.values() for n, row in enumerate(rows)]
+    )
+    second = datetime(2026, 3, 2, tzinfo=UTC)
+    earlier, later = Selection(until=second), Selection(since=second)
+
+    def safety():
+        changes = changes_between(*(summarise(store, Settings(), night) for night in (earlier, later)))
+        return next(change for change in changes if change.name == "safety")
+
+    score_pending(store, Settings(), rules_only=True)
+    assert (safety().after, safety().trend) == ((9, 100), "within noise")
+    score_pending(store, Settings(), earlier)
+    assert safety().trend == "not fully scored"
