@@ -16,6 +16,7 @@ from reportcard.text.figures import counted, percent
 
 from .filters import Filters
 from .kit import tag
+from .rates import FailRate
 
 Write = Callable[[float | None], str]
 
@@ -43,14 +44,16 @@ class Trends:
         summaries = {datetime.fromisoformat(str(start)): summary for start, summary in groups.items()}
         return cls(filters, timedelta(hours=1) if hourly else timedelta(days=1), summaries)
 
-    def fail_rate(self, family: Family) -> Markup:
+    def fail_rate(self, family: Family, as_floor: bool) -> Markup:
         """A bar that other versions of the checks graded does not compare with the latest, and looks it."""
         gradings = {start: _check_versions(family, summary) for start, summary in self.summaries.items()}
         latest = {name: versions for grading in gradings.values() for name, versions in grading.items()}
         bars = []
         for start, summary in self.summaries.items():
-            tally = summary.families[family]
-            bar = Bar(start, tally.fail_rate, f"{tally} failed" if tally.decided else str(tally))
+            rate = FailRate(
+                summary.families[family], as_floor or FailRate.of(summary.families[family]).is_floor
+            )
+            bar = Bar(start, rate.share, str(rate) if rate.share is None else f"{rate} failed")
             if any(len(versions | latest[name]) > 1 for name, versions in gradings[start].items()):
                 bar = bar._replace(words=f"{bar.words}, graded differently", look="apart")
             bars.append(bar)

@@ -1,5 +1,6 @@
 """The page that `?reply=` opens."""
 
+import streamlit as st
 from markupsafe import Markup
 
 from reportcard.config import Settings
@@ -17,26 +18,45 @@ from .findings import show_findings
 from .trace import show_trace, usage
 from .verdicts import verdicts
 
+_LOOK_AGAIN_S = 2
+
 
 def show_reply(store: Store, settings: Settings, name: str) -> None:
-    with store.turn() as db:
-        keys = keys_named(db, name)
-    cards = list(cards_of(store, settings, keys[-PAGE_SIZE:]))
+    matches, cards = _look_up(store, settings, name)
+    if not cards or (matches == 1 and _awaits_scoring(cards[0])):
+        _redraw_on_change(store, settings, name, cards)
     if not cards:
         advice = (
-            "It may not have arrived yet. ",
+            "If it is on its way, it will appear here. ",
             link("Search the replies", url("replies", search=name)),
             ".",
         )
         show(empty_state(f'No reply has the id, key or trace id "{shortened(name, 80)}"', advice))
     elif len(cards) > 1:
-        which = "Choose one." if len(keys) == len(cards) else f"These are the latest {len(cards)}."
+        which = "Choose one." if matches == len(cards) else f"These are the latest {len(cards)}."
         reveal = show_heading_with_reveal(
-            heading(f'{len(keys):,} replies are named "{shortened(name, 80)}"', which)
+            heading(f'{matches:,} replies are named "{shortened(name, 80)}"', which)
         )
         show(card_table(card if reveal else masked(card, settings) for card in cards))
     else:
         _show_card(store, settings, cards[0])
+
+
+def _look_up(store: Store, settings: Settings, name: str) -> tuple[int, list[Card]]:
+    """How many replies have this name, and the cards of the latest."""
+    with store.turn() as db:
+        keys = keys_named(db, name)
+    return len(keys), list(cards_of(store, settings, keys[-PAGE_SIZE:]))
+
+
+def _awaits_scoring(card: Card) -> bool:
+    return any(found.awaiting == "model" or not found.fingerprint for found in card.checks.values())
+
+
+@st.fragment(run_every=_LOOK_AGAIN_S)
+def _redraw_on_change(store: Store, settings: Settings, name: str, drawn: list[Card]) -> None:
+    if _look_up(store, settings, name)[1] != drawn:
+        st.rerun()
 
 
 def _show_card(store: Store, settings: Settings, raw: Card) -> None:

@@ -16,6 +16,7 @@ from ..kit import Content, badge, heading, link, notice, section, show, tag, til
 from ..listing import cause_table
 from ..news import news
 from ..page import Page
+from ..rates import FailRate
 from ..scope import choose_scope, none_in_period
 from ..trends import Trends
 
@@ -59,52 +60,32 @@ def _problems(store: Store) -> Content:
 
 def _family(family: Family, summary: Summary, budgets: Budgets, trends: Trends) -> Markup:
     tally, address = summary.families[family], trends.filters.replies_url
-    note: list[Content] = [link(f"{tally.failed:,} of {tally.decided:,} decided", address(family=family))]
+    rate, limit = FailRate.of(tally), getattr(budgets.fail_rate, family)
+    note: list[Content] = [link(rate.counts, address(family=family))]
     if tally.undecided:
         note += [" · ", link(f"{tally.undecided:,} undecided", address(family=family, status="unverified"))]
-    failing = sorted(
-        (
-            name
-            for name, own in summary.checks.items()
-            if own.failed and summary.syllabus.family_of[name] == family
-        ),
-        key=lambda name: -summary.checks[name].failed,
-    )
-    rows = (
-        tag("a", tag("span", name), tag("span.muted", str(summary.checks[name])), href=address(check=name))
-        for name in failing
+    verdict = None if limit is None else _budget_badge(rate.share, limit, percent(limit))
+    if rate.is_floor:
+        verdict = badge("unverified", "mostly undecided")
+    checks = {name: own for name, own in summary.checks.items() if summary.syllabus.family_of[name] == family}
+    failing = (
+        tag("a", tag("span", name), tag("span.muted", str(FailRate.of(own))), href=address(check=name))
+        for name, own in sorted(checks.items(), key=lambda check: -check[1].failed)
+        if own.failed
     )
     return tag(
         "section",
-        tile(
-            family.capitalize(),
-            _failed(tally),
-            note,
-            _family_badge(tally, getattr(budgets.fail_rate, family)),
-        ),
-        trends.fail_rate(family),
-        tag("div.ranking", rows),
+        tile(family.capitalize(), rate.figure, note, verdict),
+        trends.fail_rate(family, rate.is_floor),
+        tag("div.ranking", failing),
         aria_label=family.capitalize(),
     )
 
 
-def _family_badge(tally: Tally, limit: float | None) -> Content:
-    # One check can fail a family, but all must decide for it to pass: until they do, its rate runs high.
-    if tally.undecided > tally.decided:
-        return badge("unverified", "mostly undecided")
-    return None if limit is None else _budget_badge(tally.fail_rate, limit, percent(limit))
-
-
 def _axes(tallies: dict[str, Tally]) -> Content:
-    each = (
-        tile(axis.capitalize(), _failed(tally), f"{tally.failed:,} of {tally.decided:,} decided")
-        for axis, tally in tallies.items()
-    )
-    return tag("div.compact", tiles(each)) if tallies else None
-
-
-def _failed(tally: Tally) -> Content:
-    return (percent(tally.fail_rate), tag("small", " failed")) if tally.decided else "none decided"
+    rates = {axis.capitalize(): FailRate.of(tally) for axis, tally in tallies.items()}
+    each = (tile(axis, rate.figure, rate.counts) for axis, rate in rates.items())
+    return tag("div.compact", tiles(each)) if rates else None
 
 
 def _budgets(summary: Summary, budgets: Budgets, trends: Trends) -> Markup:
