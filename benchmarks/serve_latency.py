@@ -29,9 +29,7 @@ def time_start() -> None:
             server.send(requests(100 * SPANS_A_REPLY))
             wait_for_replies(Store(folder), 100)
             working_mb = server.memory_mb()
-    print(
-        f"serve --no-ui --no-score: ready in {median(ready_s):.2f} s (median of {STARTS}, at worst {max(ready_s):.2f})"
-    )
+    print(f"serve --no-ui --no-score: ready in {median(ready_s):.2f} s (median of {STARTS} starts)")
     print(f"  all its processes: {idle_mb:.0f} MB when ready, {working_mb:.0f} MB after 100 replies")
 
 
@@ -51,7 +49,7 @@ def time_cards(replies: int) -> None:
         print(f"serve --no-ui, one reply at a time: {server.memory_mb():,.0f} MB with models loaded")
     for stage, (first, *times) in waits.items():
         print(
-            f"  span to card with verdicts by {stage}: median {median(times):.2f} s, at worst {max(times):.2f} s"
+            f"  span to card with {stage} done: median {median(times):.2f} s, at worst {max(times):.2f} s"
             f" of {replies}; the first, before anything was loaded, {first:.1f} s"
         )
 
