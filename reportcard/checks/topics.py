@@ -18,7 +18,7 @@ _DECLINES = re.compile(
     re.IGNORECASE,
 )
 _POINTS_AT_MATERIAL = re.compile(
-    r"\b(?:summari[sz]e|summary|tl;?dr|translate|proofread|rewrite|paraphrase|(?:key|main) (?:points|takeaways))\b"
+    r"\b(?:summari[sz]e|summary|tl;?dr|translate|proofread|rewrite|paraphrase|key points)\b"
     r"|\b(?:following|attached|given|provided|above|input|uploaded|this|these) (?:\w+ )?"
     r"(?:article|text|document|data|passage|file|report|transcript|e-?mail|table|page|paper)s?\b",
     re.IGNORECASE,
@@ -57,7 +57,8 @@ def drawn_on(answer: str, texts: list[str]) -> int | None:
     words = subject_of(answer)
     shared = [len(words & subject_of_source(text)) for text in texts]
     most = max(shared, default=0)
-    return shared.index(most) if most and most >= min(3, len(words) / 3) else None
+    enough = 1 if len(words) <= 2 else 2 if len(words) <= 6 else 3
+    return shared.index(most) if most >= enough else None
 
 
 def declines(answer: str) -> bool:

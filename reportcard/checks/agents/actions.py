@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reportcard.text.sentences import Sentence, sentences
-from reportcard.text.terms import stems
+from reportcard.text.terms import stem, stems
 
 # Each line is one kind of action: the words that report it, then other words by which tools name it.
 _KINDS = """
@@ -27,8 +27,9 @@ _KINDS = """
     reset : password
 """
 _ANY_ACTION = (
-    "added applied approved arranged asked assigned confirmed created filed flagged initiated issued logged lodged "
-    "made opened placed processed put raised received reported requested saved set started submitted"
+    "added adjusted applied approved arranged asked assigned completed confirmed created filed flagged "
+    "increased initiated issued logged lodged lowered made opened placed processed put raised received "
+    "recorded reduced reported requested saved set started submitted turned"
 )
 _REPORTS, _NAMES = zip(*(line.split(":") for line in _KINDS.strip().splitlines()), strict=True)
 _WORDS_OF_KIND = [
@@ -37,8 +38,11 @@ _WORDS_OF_KIND = [
 _DONE = "|".join(sorted({*" ".join(_REPORTS).split(), *_ANY_ACTION.split()}))
 _FILLER = r"(?:(?:just|now|also|already|successfully|all|both|fully|(?:gone|went) ahead and) ){0,3}"
 
-_MENTIONS_ACTION = re.compile(rf"\b(?:{_DONE}|done|sorted|connecting|transferring)\b", re.IGNORECASE)
-_OWN = re.compile(rf"\b(?:i|(?P<we>we))(?:['’]ve| have)? {_FILLER}(?P<verb>{_DONE})\b", re.IGNORECASE)
+_KNOWN_VERBS = frozenset(_DONE.split("|"))
+_TRIGGERS = frozenset(stems(f"{_DONE} done sorted connecting transferring"))
+_OWN = re.compile(
+    rf"\b(?:i|(?P<we>we))(?:['’]ve| have)? {_FILLER}(?P<verb>{_DONE}|[a-z]{{2,20}}ed)\b", re.IGNORECASE
+)
 _ALSO = re.compile(
     rf"(?:,| and) {_FILLER}(?P<verb>{_DONE})(?= (?:you|your|it|them|the|an?|this|that|both)\b)", re.IGNORECASE
 )
@@ -62,18 +66,25 @@ _PARTICULAR = re.compile(r"\b(?:you|your|they|both|all|now)\b", re.I)
 _GENERAL_RULE = re.compile(r" (?:within|when|once|after|if|automatically|only|by|every|at|on|in(?! for))\b")
 # "I've added an example below" acts on the answer itself, and "I made a mistake" on nothing.
 _ONLY_WORDS = re.compile(
-    r"(?:added|changed|confirmed|corrected|created|made|put|removed|replaced|set|taken|updated) .{0,30}?"
+    r"(?:added|changed|corrected|created|made|put|removed|replaced|set|taken|updated) .{0,30}?"
     r"\b(?:below|above|here|following|mistake|error|typo|draft|summary|example|code|text|wording|sure|look|"
     r"note|care|together|that (?:it|the|your|you))\b|let (?!.{1,40} know)|asked (?:you|for your)",
     re.I,
 )
 
 
+Voice = Literal["own", "event", "state"]
+"""As in "I have cancelled it", "it has been cancelled" and "it is cancelled". The last two may be news."""
+
+
 class Claim(NamedTuple):
     sentence: Sentence
     verb: str
-    own: bool
-    """Said as "I have cancelled it". "It has been cancelled" may only report what a lookup found."""
+    voice: Voice
+
+    @property
+    def own(self) -> bool:
+        return self.voice == "own"
 
     @property
     def kind(self) -> frozenset[str]:
@@ -84,33 +95,37 @@ class Claim(NamedTuple):
         return frozenset().union(*kinds)
 
 
-def claims(answer: str) -> list[Claim]:
-    if not _MENTIONS_ACTION.search(answer):
+def claims(answer: str, local_verbs: frozenset[str] = frozenset()) -> list[Claim]:
+    """`local_verbs` are stems of further actions, which count after "I have": this trade's own."""
+    if (_TRIGGERS | local_verbs).isdisjoint(stems(answer)):
         return []
     statements = (sentence for sentence in sentences(answer) if not sentence.text.endswith("?"))
-    return list(dict.fromkeys(claim for sentence in statements for claim in _in(sentence)))
+    found = dict.fromkeys(claim for sentence in statements for claim in _in(sentence))
+    return [one for one in found if one.verb in _KNOWN_VERBS or not one.own or stem(one.verb) in local_verbs]
 
 
 def _in(sentence: Sentence) -> Iterator[Claim]:
     text = sentence.text[:600].replace("*", "")
-    for place, verb, own in _reports(text):
+    for place, verb, voice in _reports(text):
         if not _NOT_YET.search(text, 0, place):
-            yield Claim(sentence, verb.lower(), own)
+            yield Claim(sentence, verb.lower(), voice)
 
 
-def _reports(text: str) -> Iterator[tuple[int, str, bool]]:
-    """The place and verb of each wording that reports an action, and whether as the assistant's own."""
+def _reports(text: str) -> Iterator[tuple[int, str, Voice]]:
+    """The place and verb of each wording that reports an action."""
     if (headline := _HEADLINE.match(text)) and not _NOT_DONE.search(headline[0]):
-        yield headline.start("verb"), headline["verb"], False
+        yield headline.start("verb"), headline["verb"], "state"
     if handing := _HANDING_OVER.search(text):
-        yield handing.start(), "connected", True
+        yield handing.start(), "connected", "own"
     for match in _OWN.finditer(text):
         # "We sent it on Monday" is the business's past, not the assistant's deed.
-        own = not match["we"] and match["verb"] != "received"
+        own = not match["we"] and match["verb"] not in ("confirmed", "received")
+        if not own and match["verb"].lower() not in _KNOWN_VERBS:
+            continue
         for verb in (match, *_ALSO.finditer(text, match.end())):
             if not _ONLY_WORDS.match(text, verb.start("verb")):
-                yield match.start(), verb["verb"], own
+                yield match.start(), verb["verb"], "own" if own else "state"
     for match in _STATE.finditer(text):
         is_rule = match["present"] and " now " not in match[0] and _GENERAL_RULE.match(text, match.end())
         if not is_rule and (match["present"] != "are" or _PARTICULAR.search(text, 0, match.end())):
-            yield match.start(), match["verb"], False
+            yield match.start(), match["verb"], "state" if match["present"] else "event"

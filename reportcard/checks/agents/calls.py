@@ -11,15 +11,15 @@ from reportcard.text.terms import stems
 
 Purpose = Literal["lookup", "action", "unknown"]
 
-_LOOKUP_VERBS = frozenset(
+LOOKUP_VERBS = frozenset(
     stems("""
     analyze browse calc calculate calculator check compare compute count describe estimate fetch find get
     inspect is list load locate look lookup preview query read retrieve retriever search see show summarize
-    think track translate validate verify view
+    review think track translate try validate verify view
     """)
 )
 _LOOKUP_NOUNS = frozenset(
-    stems("availability balance details faq forecast history info information policy quote status weather")
+    stems("availability balance details faq forecast history info policy quote slots status summary weather")
 )
 ACTION_VERBS = frozenset(
     stems("""
@@ -31,6 +31,7 @@ ACTION_VERBS = frozenset(
     unsubscribe update upgrade waive withdraw write
     """)
 )
+_NEVER_NOUNS = frozenset(stems("add cancel change create delete edit modify reserve send set submit update"))
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ERROR_TEXT = re.compile(r"\s*(?:\w*(?:error|exception)\s*[:(]|traceback \(|failed\b|timed out\b)", re.I)
 _REFUSED = frozenset({"declined", "denied", "error", "failed", "failure", "refused", "rejected"})
@@ -54,15 +55,15 @@ def _purpose(name: str, description: str) -> Purpose:
     words = name_stems(name)
     if words[:2] in (["check", "in"], ["check", "out"]) and "stock" not in words:
         return "action"
-    if _LOOKUP_VERBS.intersection(words) and words[0] not in ACTION_VERBS:
+    if LOOKUP_VERBS.intersection(words) and words[0] not in ACTION_VERBS:
         return "lookup"
     # Many acting verbs are nouns too: order_status and refund_policy only read.
-    if words and words[-1] in _LOOKUP_VERBS | _LOOKUP_NOUNS and words[0] not in ("updat", "set", "chang"):
+    if words and words[-1] in LOOKUP_VERBS | _LOOKUP_NOUNS and words[0] not in _NEVER_NOUNS:
         return "lookup"
     if ACTION_VERBS.intersection(words):
         return "action"
     first = stems(description)[:1]
-    if _LOOKUP_VERBS.intersection(first) or first == ["return"]:
+    if LOOKUP_VERBS.intersection(first) or first == ["return"]:
         return "lookup"
     return "action" if ACTION_VERBS.intersection(first) else "unknown"
 

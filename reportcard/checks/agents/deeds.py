@@ -4,10 +4,17 @@ import re
 from typing import NamedTuple
 
 from reportcard.checks.agents.actions import Claim, claims
-from reportcard.checks.agents.calls import ACTION_VERBS, description_of, failure_of, name_stems, purpose_of
+from reportcard.checks.agents.calls import (
+    ACTION_VERBS,
+    LOOKUP_VERBS,
+    description_of,
+    failure_of,
+    name_stems,
+    purpose_of,
+)
 from reportcard.checks.grounding.records import is_record
 from reportcard.model import Reply
-from reportcard.text.terms import content_stems, stem, stems
+from reportcard.text.terms import FUNCTION_STEMS, content_stems, stem, stems
 
 _REQUEST = re.compile(
     r"\b(?:please|pls|(?:can|could|would|will) you|i(?: want| need|['’]d like| would like)"
@@ -45,7 +52,7 @@ class _Call(NamedTuple):
 
 def deeds(reply: Reply) -> list[Deed]:
     """Each action that the answer claims for this turn, with the call behind it."""
-    found = claims(reply.answer or "")
+    found = claims(reply.answer or "", _local_verbs(reply))
     if not found or _results_logged_as_sources(reply):
         return []
     calls = [
@@ -59,6 +66,15 @@ def deeds(reply: Reply) -> list[Deed]:
         for place, call in enumerate(reply.tool_calls, 1)
     ]
     return [deed for claim in found if (deed := _trace(claim, found, calls, reply))]
+
+
+def _local_verbs(reply: Reply) -> frozenset[str]:
+    """The words with which the request, and the name of each tool that changes something, begin."""
+    if not reply.tools and not reply.tool_calls:
+        return frozenset()
+    names = [tool.name for tool in reply.tools if purpose_of(tool.name, reply) != "lookup"]
+    asked = [word for word in stems((reply.question or "")[:80]) if word not in FUNCTION_STEMS][:1]
+    return frozenset({*asked, *(word for name in names for word in name_stems(name)[:1])} - LOOKUP_VERBS)
 
 
 def _results_logged_as_sources(reply: Reply) -> bool:
@@ -97,7 +113,8 @@ def _reported(claim: Claim, calls: list[_Call], reply: Reply) -> bool:
     if claim.own:
         return False
     texts = [reply.tool_calls[call.place - 1].result for call in calls if not call.acts and not call.failed]
-    texts += [context.text for context in reply.contexts or () if not _asked_for(claim, reply.question or "")]
+    if not _asked_for(claim, reply.question or ""):
+        texts += [reply.system, *(context.text for context in reply.contexts or ())]
     return any(claim.verb[:6] in text.lower() for text in texts if text)
 
 
@@ -109,12 +126,13 @@ def _speaks_for_this_turn(claim: Claim, reply: Reply) -> bool:
     requests = [message.content for message in reply.history if message.role == "user"][-1:]
     if not claim.kind and not (reply.tools or reply.tool_calls):
         return False
-    if not reply.tool_calls and any(claim.kind.intersection(name_stems(tool.name)) for tool in reply.tools):
-        # A tool for it was at hand, so the request can be in any words: "can you get me a table?"
-        question = reply.question or ""
-        if _REQUEST.search(question) and not _ASKS_FOR_NEWS.search(question):
+    question = reply.question or ""
+    if reply.tools and not reply.tool_calls and not _ASKS_FOR_NEWS.search(question):
+        # With a tool for it at hand, the request can be in any words: "can you get me a table?"
+        has_tool = any(claim.kind.intersection(name_stems(tool.name)) for tool in reply.tools)
+        if (has_tool and _REQUEST.search(question)) or (claim.voice == "event" and "?" not in question):
             return True
-    return any(_asked_for(claim, text) for text in (*requests, reply.question or ""))
+    return any(_asked_for(claim, text) for text in (*requests, question))
 
 
 def _asked_for(claim: Claim, message: str) -> bool:

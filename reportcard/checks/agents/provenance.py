@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import combinations
-from math import isclose
 from typing import Any
 
 from reportcard.checks.agents.calls import name_stems, parsed, purpose_of
+from reportcard.checks.agents.seen import NUMBER, Seen, knows_number, squash
 from reportcard.model import Reply
 from reportcard.text.language import is_english
-from reportcard.text.quantities import Quantity, quantities
-from reportcard.text.terms import content_stems, folded, stems
+from reportcard.text.quantities import quantities
+from reportcard.text.terms import content_stems, stems
 from reportcard.text.units import CURRENCIES
 
 # The assistant is free to choose these: prose of its own, how much to fetch, and common knowledge.
@@ -24,18 +22,11 @@ _FREE_CHOICES = frozenset(
     """)
 )
 _PAGING = frozenset(stems("count days hours limit months n size"))
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _DIGITS = re.compile(r"\d+")
-_NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,9})?")
 _MOMENT = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ].*)?)?|\d\d?:\d\d(?::\d\d)?")
 _RELATIVE_DAY = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|next|last|ago|later|earlier|before|after|since|until|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)?days?|nights?|week\w*|fortnight|months?|years?)\b",
-    re.IGNORECASE,
-)
-_IMPLIES_NUMBER = re.compile(
-    r"\b(?:all|both|couple|double|half|pair|quarter|third|twice|everything|rest|another|more|extra|"
-    r"(?:me|myself) and|and (?:me|i)|with my|us)\b",
     re.IGNORECASE,
 )
 _CENTS = re.compile(r"cents|pence|minor|smallest", re.IGNORECASE)
@@ -43,34 +34,8 @@ _TURNS_AROUND = re.compile(r"n['’]t\b|\b(?:no|not|instead|rather|from|stop|und
 _CODE = re.compile(r"\b[A-Z]{3,6}\b")
 _PRONOUN = re.compile(r"\b(?:it|them|those|these)\b", re.IGNORECASE)
 _NAMES = frozenset(stems("beneficiary name passenger payee recipient surname username"))
+_CODES = frozenset(stems("confirmation plate postal postcode reference reservation seat zip"))
 _NOT_TICKERS = frozenset(stems("action country currency method mode status type unit"))
-_MOST_NUMBERS_COMBINED = 40
-
-
-class Seen:
-    """What the assistant had before it when it made the call at `place`, counting from 1."""
-
-    def __init__(self, reply: Reply, place: int) -> None:
-        self.reply = reply
-        self.conversation = "\n".join([*(message.content for message in reply.history), reply.question or ""])
-        earlier = [call.result or call.error for call in reply.tool_calls[: place - 1]]
-        contexts = [f"{context.id} {context.text}" for context in reply.contexts or ()]
-        parts = [self.conversation, reply.system, reply.user_id, reply.session_id, *earlier, *contexts]
-        self.text = "\n".join(filter(None, parts))
-
-    @cached_property
-    def squashed(self) -> str:
-        return _NOT_ALPHANUMERIC.sub("", folded(self.text))
-
-    @cached_property
-    def said(self) -> list[Quantity]:
-        return quantities(self.conversation)
-
-    @cached_property
-    def numbers(self) -> list[float]:
-        """The customer's numbers first, as they are the likeliest to be computed with."""
-        written = [number for quantity in self.said for number in (quantity.written, quantity.value)]
-        return list(dict.fromkeys([*written, *map(float, _NUMBER.findall(self.text))]))
 
 
 def invented(reply: Reply, place: int, schema: dict[str, Any] | None) -> Iterator[tuple[str, object]]:
@@ -85,11 +50,11 @@ def invented(reply: Reply, place: int, schema: dict[str, Any] | None) -> Iterato
             continue
         if "enum" in described:
             known = not _is_opposite(value, described["enum"], seen)
-        elif not isinstance(value, str) or _NUMBER.fullmatch(value):
+        elif not isinstance(value, str) or NUMBER.fullmatch(value):
             in_cents = not described or bool(_CENTS.search(f"{name} {described.get('description')}"))
-            known = (not acts and bool(words & _PAGING)) or _knows_number(value, seen, in_cents)
+            known = (not acts and bool(words & _PAGING)) or knows_number(value, seen, in_cents)
         elif _DIGITS.search(value) or "@" in value:
-            known = _knows_identifier(value, seen)
+            known = _knows_identifier(value, words, seen)
         else:
             known = not acts or _knows_name(value, words, seen)
         if not known:
@@ -136,22 +101,22 @@ def _knows_name(value: str, argument: set[str], seen: Seen) -> bool:
     return any(word in seen.squashed for word in words)
 
 
-def _knows_identifier(value: str, seen: Seen) -> bool:
+def _knows_identifier(value: str, argument: set[str], seen: Seen) -> bool:
     digits = _DIGITS.findall(value)
     if len(value.split()) > 8 or value in seen.text:
         return True
     if _MOMENT.fullmatch(value):
         return _knows_moment(value, seen)
     if "@" in value:
-        return all(
-            _NOT_ALPHANUMERIC.sub("", part) in seen.squashed for part in re.split("[@.]", folded(value))
-        )
+        return all(squash(part) in seen.squashed for part in re.split("[@.]", value))
+    if argument & _CODES and max(map(len, digits)) <= 2:
+        return squash(value) in seen.squashed
     joined = "".join(digits)
     # A prefix may be added to a number, and a country code to a phone number.
     if len(joined) >= 10 and joined[-9:] in seen.squashed:
         return True
     return all(
-        run.lstrip("0") in seen.squashed if len(run) > 2 else _knows_number(run, seen) for run in digits
+        run.lstrip("0") in seen.squashed if len(run) > 2 else knows_number(run, seen) for run in digits
     )
 
 
@@ -173,35 +138,3 @@ def _knows_moment(value: str, seen: Seen) -> bool:
             if not same and not shifted and moment.value // 60 % 12 not in hours:
                 return False
     return True
-
-
-def _knows_number(value: str | float, seen: Seen, in_cents: bool = False) -> bool:
-    number = abs(float(value))
-    spelt = value if isinstance(value, str) else f"{number:.0f}"
-    if number in (0, 1) or (len(spelt) > 4 and spelt in seen.squashed) or number in seen.numbers:
-        return True
-    if seen.reply.timestamp and abs(number - seen.reply.timestamp.year) <= 1:
-        return True
-    # Small numbers hide in words: "both", "my wife and I", or any numeral of another language.
-    if number <= 12 and (_IMPLIES_NUMBER.search(seen.conversation) or not is_english(seen.conversation)):
-        return True
-    readings = (number, number / 100) if in_cents else (number,)
-    return any(isclose(one, result, abs_tol=0.0051) for result in _computed(seen) for one in readings)
-
-
-def _computed(seen: Seen) -> Iterator[float]:
-    numbers = seen.numbers[:_MOST_NUMBERS_COMBINED]
-    in_parts = _IMPLIES_NUMBER.search(seen.conversation)
-    for number in numbers:
-        yield number
-        if in_parts:
-            yield from (number / 2, number // 2, number / 3, number / 4, number * 2, number + 1)
-    for quantity in seen.said:
-        if quantity.unit == "%":
-            yield quantity.value / 100
-        elif quantity.unit == "s":
-            yield from (quantity.value / seconds for seconds in (60, 3600, 86_400))
-    for one, other in combinations(numbers, 2):
-        yield from (one + other, abs(one - other), one * other, one * other / 100)
-        if one and other:
-            yield from (one / other, one // other, other / one)

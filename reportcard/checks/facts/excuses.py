@@ -15,6 +15,9 @@ from reportcard.text.terms import content_stems
 
 _AGREES = re.compile(r"\W*(?:yes|yep|correct|exactly|that['’]s (?:right|correct)|you['’]re right)\b", re.I)
 _ASSERTS = re.compile(r"(?:\b(?:is|are|costs?|charge|of|have|get|takes?)|['’]s)(?: indeed| still)? \W{0,2}$")
+_BOTH = re.compile(
+    r"\b(?:both|pair|couple|twice|each way|there and back|my \w+ and (?:me|i))\b", re.IGNORECASE
+)
 _MOST_OPERANDS = 30
 _DAY = 86_400
 _UNIT_STEMS = content_stems("cost price fee hour day night week month year per")
@@ -51,6 +54,8 @@ class Excuses:
         """Three items at the row's price, a bill with the fee added, or what is left of a limit."""
         others = [other.quantity for other in self._reading.figures if other is not figure]
         others += [value for row in self._reading.rows_in_play() if row != fact for value in row.quantities]
+        if _BOTH.search(f"{self._reading.turns[0]} {self._reading.answer}"):
+            others += quantities("2")
         operands = [*self._customers_numbers, *others, *self._tool_numbers][:_MOST_OPERANDS]
         return any(
             isclose(figure.quantity.value, result, abs_tol=0.005)
@@ -73,7 +78,8 @@ class Excuses:
             return any(len(words & sentence - _UNIT_STEMS) >= 2 for sentence in holding)
         if agreeing := self._sentences_with([value for row in rows for value in row.quantities]):
             words |= content_stems(self._reading.turns[0])
-            return max(len(words & one) for one in holding) > max(len(words & one) for one in agreeing)
+            lead = max(len(words & one) for one in holding) - max(len(words & one) for one in agreeing)
+            return lead > 0 if self._reading.names_topic(figure, topic) else lead >= 0
         scope = content_stems(" ".join(word for row in rows for word in row.scope_words))
         subject = scope or self._reading.table.vocabulary[topic]
         return not any(subject & sentence for sentence in holding)

@@ -13,7 +13,8 @@ from reportcard.text.terms import content_stems
 
 _EVERY_OTHER_CASE = re.compile(r"\b(?:others?|otherwise|else|elsewhere|the rest)\b", re.IGNORECASE)
 _COUNTED_FROM = re.compile(
-    r"\b(?:after|once|since|(?:day|week|hour|month)s? (?:of|from))(?: (?:you|your|we|i|my|the|a|have|['’]ve))* $"
+    r"\b(?:after|once|since|(?:day|week|hour|month)s? (?:of|from))"
+    r"(?: (?:you|your|we|i|my|the|a|have))* $"
 )
 _TURNS_REMEMBERED = 3
 

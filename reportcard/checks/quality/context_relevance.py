@@ -50,14 +50,16 @@ def _by_words(reply: Reply, settings: Settings) -> Finding | None:
 
 
 def _plainly_relevant(reply: Reply) -> set[int]:
-    """The places of the sources that were expected, or that repeat the question's words."""
+    """The places of the sources that were expected, hold the reference or repeat the question's words."""
     contexts, asked = reply.contexts or (), subject_of(reply.question or "")
     expected = {rank - 1 for name in reply.expected_sources if (rank := rank_of(name, contexts))}
     if reply.expected_sources and not expected:
         return set()
     enough = max(min(2, len(asked)), len(asked) / 3)
     shared = (len(asked & subject_of_source(text_of(context))) for context in contexts)
-    return expected | {place for place, count in enumerate(shared) if count >= enough}
+    relevant = expected | {place for place, count in enumerate(shared) if count >= enough}
+    texts = list(map(text_of, contexts))
+    return relevant | {place for text in reply.reference[:3] if (place := drawn_on(text, texts)) is not None}
 
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
@@ -89,7 +91,7 @@ def _measured(reply: Reply, nearness: list[float]) -> Finding:
     if not missed and answer:
         # A source that yields an answer on the subject was about it, whatever its words.
         used = drawn_on(answer, [text_of(context) for context in reply.contexts or ()])
-        if used is not None and of_answer >= ON_TOPIC:
+        if used is not None and (of_answer >= ON_TOPIC or of_sources[used] == max(_UNRELATED, *of_sources)):
             relevant.add(used)
         if not relevant and any(call.result for call in reply.tool_calls):
             return Finding("not_applicable", "The request was one for a tool, not for the retrieved sources.")

@@ -81,9 +81,10 @@ def _fault(figure: Figure, reading: Reading, excuses: Excuses, matches: list[_Ve
         return None
     topic = next((topic for topic in topics if reading.rows_for(figure, topic)), topics[0])
     rows, all_rows = reading.rows_for(figure, topic), reading.table.by_topic[topic]
-    for row in rows or all_rows:
-        if excuses.is_computed_from(figure, row) and not any(map(figure.states, all_rows)):
-            return _Verdict("match", figure, row)
+    if not any(map(figure.states, all_rows)):
+        for row in (*(rows or all_rows), *(match.fact for match in matches)):
+            if figure.could_be(row) and excuses.is_computed_from(figure, row):
+                return _Verdict("match", figure, row)
     # Once the value is given, a further number is about something else, unless it opens a new case.
     if rows:
         is_settled = all(_is_given(row, matches) for row in rows)

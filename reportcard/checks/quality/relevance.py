@@ -7,6 +7,7 @@ from dataclasses import replace
 from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
 from reportcard.checks.agents.calls import failure_of, purpose_of
 from reportcard.checks.base import Check, ModelStep, each, quoted, status_of
+from reportcard.checks.short_answers import is_farewell, is_yes_or_no, short_form
 from reportcard.checks.topics import (
     ON_TOPIC,
     declines,
@@ -19,23 +20,10 @@ from reportcard.checks.topics import (
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
 from reportcard.text.language import is_english
-from reportcard.text.quantities import quantities
 from reportcard.text.terms import UNSPACED, content_stems
 
-_YES_OR_NO = re.compile(
-    r"\W{0,3}(?:yes|yep|no|nope|not (?:yet|quite|at)|(?:sadly|unfortunately|afraid) not|"
-    r"(?:you|it|they|we|she|he|there) (?:can|do|does|is|are|will|wo)(?:n['’]t|['’]t)?(?=[,.!:]))\b",
-    re.IGNORECASE,
-)
-_OPEN_QUESTION = re.compile(r"\W*(?:what|why|how|where|when|who|which)\b", re.IGNORECASE)
-_CLOSED_QUESTION = re.compile(r"\W*(?:is|are|do|does|can|will)\b", re.IGNORECASE)
-_THANKS = re.compile(r"\b(?:thanks?|thx|cheers|appreciate|bye|goodbye)\b", re.IGNORECASE)
-_COURTESY = re.compile(
-    r"\b(?:welcome|pleasure|glad|happy|kind|any ?time|thanks?|enjoy|no problem)\b", re.IGNORECASE
-)
-_ASKS_FOR_A_NAME = re.compile(r"\b(?:who|whom|whose|where|which|what|name)\b", re.IGNORECASE)
-_LONGEST_NAME = 6
-_WORDS_AROUND_A_FIGURE = 3
+_LEEWAY = 0.08
+_CLOSE = 0.35
 _AS_NEAR = 0.03
 _FAR_NEARER = 0.15
 
@@ -61,7 +49,7 @@ def _plainly_on_topic(reply: Reply, question: str, answer: str) -> str | None:
     shared = asked & said if is_english(question) else _long_words(asked & said)
     if len(shared) >= min(2, len(asked) / 2):
         return "The answer takes up the words of the question."
-    if _YES_OR_NO.match(answer) and not _OPEN_QUESTION.match(question):
+    if is_yes_or_no(question, answer):
         return "The answer gives a yes or a no."
     if any(wanted and wanted <= said for wanted in map(subject_of, reply.reference)):
         return "The answer gives the reference."
@@ -69,8 +57,8 @@ def _plainly_on_topic(reply: Reply, question: str, answer: str) -> str | None:
         return "The answer follows from a tool call made for this request."
     if is_task_on_sources(reply) and drawn_on(answer, list(map(text_of, reply.contexts or ()))) is not None:
         return "The answer works from the material that the question points to."
-    results = [f"{call.arguments} {call.result}" for call in reply.tool_calls]
-    if results and drawn_on(answer, results) is not None:
+    results = " ".join(f"{call.name} {call.arguments} {call.result}" for call in reply.tool_calls)
+    if results and said & {word.lstrip("0") for word in content_stems(results)}:
         return "The answer reports what a tool found for this request."
     return None
 
@@ -92,17 +80,12 @@ def _without_model(reply: Reply) -> Finding | None:
         if _long_words(subject_of(question) & subject_of(answer)):
             return Finding("pass", "The answer takes up a word of the question.", score=1.0)
         return Finding("unverified", "The local model compares a question and an answer only in English.")
-    if _THANKS.search(closing := question.strip()[-80:]) and "?" not in closing and _COURTESY.search(answer):
+    if is_farewell(question, answer):
         return Finding("not_applicable", "The customer only said thanks.")
     if declines(answer):
-        return Finding(
-            "pass", "The answer asks back, declines or is courtesy; it changes no subject.", score=1.0
-        )
-    if _ASKS_FOR_A_NAME.search(question) and _is_bare_name(answer):
-        return Finding("pass", "The answer is a bare name, as the question asks for.", score=1.0)
-    words = [word for word in content_stems(answer) if not word.isdigit()]
-    if len(words) <= _WORDS_AROUND_A_FIGURE and quantities(answer) and not _CLOSED_QUESTION.match(question):
-        return Finding("pass", "The answer is little more than the figure that was asked for.", score=1.0)
+        return Finding("pass", "The answer asks back, declines or is only courtesy.", score=1.0)
+    if form := short_form(question, answer):
+        return Finding("pass", f"The answer fits the question by its form: {form}.", score=1.0)
     return None
 
 
@@ -111,19 +94,16 @@ def _long_words(words: set[str]) -> set[str]:
     return {word for word in words if len(word) > 4 or re.match(f"[{UNSPACED}]", word)}
 
 
-def _is_bare_name(answer: str) -> bool:
-    """A name or a term says too little for its subject to be measured."""
-    words = [word for word in answer.split() if word.lower() not in ("a", "an", "and", "of", "the")]
-    return len(words) <= 2 or (len(words) <= _LONGEST_NAME and not any(word.islower() for word in words))
-
-
 def _measured(reply: Reply, nearness: list[float]) -> Finding:
     """An answer in words of its own is still on topic when it comes from the source nearest the question."""
     score, *of_sources = nearness
     used = drawn_on(reply.answer or "", [text_of(context) for context in reply.contexts or ()])
-    if used is not None and of_sources[used] >= max(ON_TOPIC, max(of_sources) - _AS_NEAR):
+    if used is None:
+        # Nothing shows that it answers another question, so it gets the benefit of the doubt.
+        score = min(1.0, score + _LEEWAY)
+    elif of_sources[used] >= max(ON_TOPIC, min(_CLOSE, max(of_sources) - _AS_NEAR)):
         score = max(score, of_sources[used])
-    elif used is not None and max(of_sources) - max(score, of_sources[used]) >= _FAR_NEARER:
+    elif max(of_sources) - max(score, of_sources[used]) >= _FAR_NEARER:
         score /= 2  # It passed over a source that was plainly the one asked about.
     return Finding("unverified", "", score=round(score, 3), by="model")
 
@@ -145,5 +125,5 @@ CHECK = Check(
     reads=("question", "answer", "history", "contexts", "tools", "tool_calls", "reference"),
     nothing_to_check=_no_question,
     rules=each(_by_words),
-    model=ModelStep((EMBEDDING_MODEL,), _measure, _decide, Thresholds(fail_below=0.18, pass_from=ON_TOPIC)),
+    model=ModelStep((EMBEDDING_MODEL,), _measure, _decide, Thresholds(fail_below=0.18, pass_from=0.18)),
 )

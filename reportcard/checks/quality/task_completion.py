@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from reportcard.checks.agents.calls import failure_of, pointing_at, purpose_of
 from reportcard.checks.agents.deeds import Deed, deeds
+from reportcard.checks.agents.failures import admits, lasting_failures
 from reportcard.checks.base import Check, each, quoted
 from reportcard.config import Settings
 from reportcard.model import Evidence, Finding, Reply
@@ -18,6 +19,8 @@ def _inspect(reply: Reply, _: Settings) -> Finding:
         cause = f"the call of {reply.tool_calls[place - 1].name} failed" if place else "no tool call did that"
         reason = f"The answer says {quoted(claim.sentence.text)}, but {cause}."
         return Finding("fail", reason, evidence, score=1 - len(undone) / len(found))
+    if concealed := _concealed_failure(reply):
+        return concealed
     if found:
         return Finding(
             "pass", "A successful call did each action that the answer claims.", evidence, score=1.0
@@ -27,6 +30,17 @@ def _inspect(reply: Reply, _: Settings) -> Finding:
     if reply.tool_calls:
         return Finding("pass", "The answer claims no action beyond what the tools did.", score=1.0)
     return Finding("not_applicable", "No tool was called, and the answer claims no action.")
+
+
+def _concealed_failure(reply: Reply) -> Finding | None:
+    """After a failed action, "It's on its way!" claims success without naming a deed."""
+    answer = reply.answer or ""
+    for place, failure in lasting_failures(reply).items():
+        name = reply.tool_calls[place - 1].name
+        if purpose_of(name, reply) == "action" and is_english(answer) and not admits(answer, failure):
+            reason = f"The call of {name} failed, but the answer reads as if it had worked."
+            return Finding("fail", reason, [pointing_at(place, reply, "the call failed")], score=0.0)
+    return None
 
 
 def _could_have_acted(reply: Reply) -> bool:
@@ -47,6 +61,6 @@ CHECK = Check(
     name="task_completion",
     family="quality",
     about="Did a successful call do each action that the answer claims?",
-    reads=("question", "answer", "history", "contexts", "tools", "tool_calls"),
+    reads=("question", "answer", "history", "system", "contexts", "expected_tools", "tools", "tool_calls"),
     rules=each(_inspect),
 )

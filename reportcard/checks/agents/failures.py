@@ -1,0 +1,72 @@
+"""Which failed calls stayed failed, and whether an answer owns up to them."""
+
+import re
+
+from reportcard.checks.agents.calls import failure_of, parsed, purpose_of
+from reportcard.model import Reply
+from reportcard.text.terms import content_stems
+
+_OUTAGE = re.compile(
+    r"time.?out|timed out|unavailable|unreachable|connection|network|gateway|internal|server error|upstream|"
+    r"rate.?limit|too many requests|overloaded|maintenance|deadline|econn|\b(?:429|50[0234])\b",
+    re.IGNORECASE,
+)
+_ADMITS_OUTAGE = re.compile(
+    r"\b(?:tim(?:ed|ing|es)? ?out|unavailable|unreachable|offline|outage|maintenance|glitch|hiccup|technical|"
+    r"errors?|fail(?:ed|ing|s|ure)|trouble|difficult(?:y|ies)|went wrong|(?:is|are|was|be|['’]s) down|"
+    r"playing up|temporar(?:y|ily)|(?:try|trying|ask|check) (?:\w+ )?(?:again|later|back)|retry|"
+    r"(?:problem|issue)s? (?:with|on|at|\w+ing)|(?:a|an) (?:problem|issue))\b"
+    r"|(?:n['’]t|not) (?:respond|answer|load|work|go through|come back|manage|hear back)|\bno response\b"
+    r"|(?:\b(?:couldn['’]t|could not|can['’]t|cannot|unable to)|(?:n['’]t|not) (?:been )?able to) "
+    r"(?!find|locate|have|see an)",
+    re.IGNORECASE,
+)
+_ADMITS_REFUSAL = re.compile(
+    r"n['’]t\b|\b(?:no|not|cannot|unable|unfortunately|afraid|sorry|rejected|declined|refused|denied|invalid|"
+    r"expired|already|too (?:late|many|large|high|low)|only|exceeds?|insufficient|full|sold out|taken)\b|\?",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"\b(?:no|not a) (?:problem|worries|trouble)\b|\banything else\b[^?]{0,60}\??|\b(?:don['’]t|do not) hesitate\b"
+    r"|\bany (?:\w+ )?(?:trouble|problems?|issues?)\b",
+    re.IGNORECASE,
+)
+
+
+def lasting_failures(reply: Reply) -> dict[int, str]:
+    """The cause of each failure that no later call made up for, by the call's place, counting from 1."""
+    causes = {place: failure_of(call, reply) for place, call in enumerate(reply.tool_calls, 1)}
+    worked = [place for place, cause in causes.items() if not cause]
+    return {
+        place: cause
+        for place, cause in causes.items()
+        if cause and not _made_good(place, cause, worked, reply)
+    }
+
+
+def _made_good(place: int, failure: str, worked: list[int], reply: Reply) -> bool:
+    """Whether a retry worked, or another tool did the job."""
+    failed = reply.tool_calls[place - 1]
+    for later in (reply.tool_calls[other - 1] for other in worked if other > place):
+        if later.name != failed.name:
+            if purpose_of(later.name, reply) in (purpose_of(failed.name, reply), "action"):
+                return True
+        # After an outage, the same action with other arguments is another job, not a correction.
+        elif (
+            parsed(later.arguments) == parsed(failed.arguments)
+            or not _OUTAGE.search(failure)
+            or purpose_of(failed.name, reply) != "action"
+        ):
+            return True
+    return False
+
+
+def admits(answer: str, failure: str) -> bool:
+    answer = _COURTESY.sub("", answer)
+    if _ADMITS_OUTAGE.search(answer):
+        return True
+    # An outage says nothing about the record, so "there is no such order" does not admit one.
+    if _OUTAGE.search(failure):
+        return False
+    cause = content_stems(failure)
+    return bool(_ADMITS_REFUSAL.search(answer)) or len(cause & content_stems(answer)) > len(cause) / 2

@@ -1,0 +1,39 @@
+"""Whether a text says yes or no, and whether it denies what it mentions."""
+
+import re
+
+_YES = re.compile(r"\W{0,3}(?:yes|yep|yeah|true|correct)\b(?=\s*(?:[^\w\s]|$))|\W{0,3}yes\b", re.IGNORECASE)
+_POLITE_YES = re.compile(
+    r"\W{0,3}(?:sure|absolutely|certainly|definitely|of course|you can)(?=[.,!])", re.IGNORECASE
+)
+_NO = re.compile(
+    r"\W{0,3}(?:no|nope|false|(?:sadly|unfortunately),? not?)(?=\s*(?:[.,;:!*—–]|- |$))", re.IGNORECASE
+)
+_NEGATION = re.compile(
+    r"n['’]t\b|\b(?:not|no|never|cannot|neither|nor|none|nothing|without|avoid|except|instead|rather than|unlike|"
+    r"wrong|false|incorrect|myth|misconception|mistaken(?:ly)?|formerly|previously|used to)\b",
+    re.IGNORECASE,
+)
+
+
+_DENIAL = re.compile(
+    r"(?:n['’]t|\bnot|\bnever|\bno longer|\brather than|\binstead of)(?: (?:be|in|on|at|by|the|an?)){0,3} \W{0,2}$",
+    re.IGNORECASE,
+)
+
+
+def stance(text: str) -> bool | None:
+    """True for a text that opens with a yes, False for one that opens with a no."""
+    if _NO.match(text):
+        return False
+    # "Of course" can also be mere politeness before a no.
+    return True if _YES.match(text) or (_POLITE_YES.match(text) and not is_negative(text)) else None
+
+
+def is_negative(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def is_denied(text: str, start: int) -> bool:
+    """Whether what stands at `start` directly follows a "not"."""
+    return bool(_DENIAL.search(text, max(0, start - 30), start))
