@@ -13,7 +13,7 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
 from reportcard.ingest.inbox import Inbox, encode
-from reportcard.ingest.otlp import MAX_BODY_BYTES, Malformed, Record, Rejection, Signal
+from reportcard.ingest.otlp import MAX_BODY_BYTES, UNTRACED_LOG, Malformed, Record, Rejection, Signal
 
 DEFAULT_INBOX_BYTES = 512 * 2**20
 MAX_INBOX_FILES = 50_000
@@ -100,7 +100,7 @@ def _spell_out(records: Iterable[Record]) -> tuple[bytes, int, list[str]]:
     lines, size, rejections = [], 0, []
     try:
         for record in records:
-            lines.append(line := encode(record))
+            lines.append(line := b"" if record is UNTRACED_LOG else encode(record))
             size += len(line)
             if isinstance(record, Rejection):
                 rejections.append(record.cause)

@@ -32,6 +32,9 @@ class Rejection:
 
 Record = Span | LogRecord | Rejection
 
+UNTRACED_LOG = Rejection("a log record outside any trace was left out")
+"""An app's ordinary log is full of these. The sender is told, but they are no fault to warn anyone of."""
+
 
 @dataclass(slots=True)
 class Telemetry:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from reportcard.errors import BadRow
-from reportcard.ingest.otlp import MAX_BODY_BYTES, Malformed, Record, Rejection, Telemetry
+from reportcard.ingest.otlp import MAX_BODY_BYTES, UNTRACED_LOG, Malformed, Record, Rejection, Telemetry
 from reportcard.ingest.otlp_json import REQUEST_KEYS, decode_json, parse_json
 from reportcard.ingest.otlp_protobuf import decode_protobuf
 
@@ -52,17 +52,20 @@ def _records(path: Path) -> Iterator[Record | BadRow]:
     try:
         with _open(path) as file:
             for place, records in _json_requests(file) if _is_json(path) else _protobuf_requests(file):
-                try:
-                    for record in records:
-                        yield (
-                            BadRow(str(path), place, record.cause)
-                            if isinstance(record, Rejection)
-                            else record
-                        )
-                except Malformed as fault:
-                    yield BadRow(str(path), place, str(fault))
+                yield from _placed(records, str(path), place)
     except (Malformed, *_UNREADABLE) as error:
         yield BadRow(str(path), "", f"cannot be read to its end: {error}")
+
+
+def _placed(records: Iterable[Record], file: str, place: str) -> Iterator[Record | BadRow]:
+    try:
+        for record in records:
+            if not isinstance(record, Rejection):
+                yield record
+            elif record is not UNTRACED_LOG:
+                yield BadRow(file, place, record.cause)
+    except Malformed as fault:
+        yield BadRow(file, place, str(fault))
 
 
 def _open(path: Path) -> BufferedIOBase:

@@ -62,7 +62,7 @@ def _logs(by_resource: Any) -> Iterator[Record]:
         scope = _text((by_scope.get("scope") or {}).get("name"))
         for record in by_scope.get("logRecords") or ():
             try:
-                yield _log(record, scope)
+                yield _log(record, scope) if any(_id(record.get("traceId"))) else otlp.UNTRACED_LOG
             except _WRONG_TYPE as error:
                 yield Rejection(f"a log record was refused: {_cause(error)}")
 
@@ -84,7 +84,7 @@ def _span(span: Any, scope: str, resource: dict[str, Any]) -> Span:
         status_message=_text(status.get("message")),
         scope=scope,
         attributes=_attributes(span.get("attributes")),
-        dropped_attributes=_integer(span.get("droppedAttributesCount") or 0),
+        dropped_attributes=int(span.get("droppedAttributesCount") or 0) % 2**32,
         events=[
             SpanEvent(
                 _text(event.get("name")),
@@ -130,10 +130,10 @@ def _time(value: Any) -> int:
     return otlp.known_time(int(value or 0))
 
 
-def _integer(value: Any) -> int:
-    if not -(2**63) <= (number := int(value)) < 2**63:
-        raise Malformed("it holds an integer of over 64 bits")
-    return number
+def _integer(value: Any) -> int | float:
+    """JavaScript calls 1e21 an integer, which in OTLP it is too large to be."""
+    number = int(value)
+    return number if -(2**63) <= number < 2**63 else float(number)
 
 
 def _attributes(pairs: Any, depth: int = 0) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def _logs(request: logs_pb2.LogsData) -> Iterator[Record]:
             scope = by_scope.scope.name
             for record in by_scope.log_records:
                 try:
-                    yield _log(record, scope)
+                    yield _log(record, scope) if any(record.trace_id) else otlp.UNTRACED_LOG
                 except Malformed as fault:
                     yield Rejection(f"a log record was refused: {fault}")
 

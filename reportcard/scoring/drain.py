@@ -11,7 +11,7 @@ from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.otlp import Telemetry
 from reportcard.model import LogRecord, Span
-from reportcard.scoring.rebuild import Absorbed, store_and_rebuild
+from reportcard.scoring.rebuild import Absorbed, name_fault, store_and_rebuild
 from reportcard.store.database import Store
 
 INTAKE = "intake"
@@ -124,6 +124,6 @@ def _read(inbox: Inbox, files: list[Path]) -> Iterator[Telemetry]:
 
 
 def _set_aside(store: Store, inbox: Inbox, path: Path, error: Exception) -> None:
-    problem = f"set-aside/{path.name} could not be stored ({type(error).__name__})"
+    problem = f"set-aside/{path.name} could not be stored ({name_fault(error)})"
     store_and_rebuild(store, problems=[f"{problem}; `reportcard rebuild` tries again"])
     inbox.set_aside(path)

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from traceback import extract_tb
 from typing import NamedTuple
 
 import orjson
@@ -126,7 +128,13 @@ def _build(traces: list[tuple[str, _Trace]], problems: list[str]) -> list[Reply]
             middle = len(traces) // 2
             return _build(traces[:middle], problems) + _build(traces[middle:], problems)
         problems.append(
-            f"trace {traces[0][0]} could not be read ({type(error).__name__}); its spans are kept,"
+            f"trace {traces[0][0]} could not be read ({name_fault(error)}); its spans are kept,"
             " and `reportcard rebuild` tries again"
         )
         return []
+
+
+def name_fault(error: Exception) -> str:
+    """Enough to report it by. Its message is left out, since that can quote a customer."""
+    place = extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"

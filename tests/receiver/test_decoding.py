@@ -107,6 +107,12 @@ def test_ids_in_base64_or_capitals_become_lower_case_hex(trace_id):
     assert decoded.trace_id == "0" * 30 + "ab"
 
 
+def test_an_integer_too_large_for_otlp_does_not_cost_its_span():
+    [decoded] = from_json(traces(span(1, {"large": 10**21})))
+
+    assert decoded.attributes == {"large": 1e21}
+
+
 def test_a_value_nested_past_the_limit_costs_only_its_span():
     def nested(depth):
         return {"inner": nested(depth - 1)} if depth else "core"

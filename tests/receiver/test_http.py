@@ -18,6 +18,8 @@ from otlp_helpers import (
     chat_attributes,
     client,
     column,
+    log,
+    logs,
     post,
     span,
     stored_traces,
@@ -74,6 +76,14 @@ def test_bad_spans_give_a_partial_success_and_the_good_ones_are_kept(store, url)
     assert "no trace id" in partial.error_message and "no span id" in partial.error_message
     assert stored_traces(store) == [1]
     assert column(store, "SELECT sum(times) FROM problems") == [2]
+
+
+def test_an_apps_ordinary_log_is_left_out_without_raising_an_alarm(store, url):
+    answer = post(url, logs(log(0, "", "Started."), log(1, "gen_ai.choice", "Hello.")))
+
+    assert answer.json()["partialSuccess"]["rejectedLogRecords"] == "1"
+    assert stored_traces(store, "logs") == [1]
+    assert column(store, "SELECT cause FROM problems") == []
 
 
 def test_a_text_past_the_limit_costs_only_its_span(store, url):

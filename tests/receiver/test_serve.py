@@ -5,6 +5,7 @@ import duckdb
 import grpc
 import psutil
 import pytest
+from judge.server import running as running_judge
 from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
@@ -24,6 +25,8 @@ from otlp_helpers import (
 )
 from prometheus_client.parser import text_string_to_metric_families
 
+from reportcard.checks.registry import all_checks
+from reportcard.config import Settings
 from reportcard.server.listening import LOOPBACK, free_port
 
 
@@ -81,6 +84,19 @@ def test_rule_verdicts_do_not_wait_for_models_and_the_backlog_shows(store):
     assert graded == ["fail"]
     assert seen["reportcard_accepted_total traces"] == seen["reportcard_rejected_total traces"] == 1
     assert (seen["reportcard_pending_replies rules"], seen["reportcard_pending_replies models"]) == (0, 1)
+
+
+def test_a_judge_that_is_set_hears_replies_as_they_arrive(store, tmp_path):
+    others = [name for name in all_checks(Settings()) if name != "completeness"]
+    with running_judge() as judge:
+        settings = f'[judge]\nmodel = "openai/umpire"\napi_base = "{judge.url}"\n[checks]\ndisable = {others}'
+        (tmp_path / "reportcard.toml").write_text(settings)
+        with serve() as served:
+            post(served.url, traces(chat(1, "What does the plan cost, and can I pause it?", "It costs €40.")))
+
+            eventually(lambda: column(store, "SELECT key FROM grades WHERE judged != '{}'"))
+
+    assert len(judge.calls) == 1
 
 
 def test_a_background_process_that_dies_is_started_again(store):
