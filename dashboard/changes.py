@@ -7,12 +7,12 @@ from reportcard.reports.changes import Change
 
 from .kit import badge
 
-_STATUS_OF_TREND: dict[str, Status] = {
-    "worse": "fail",
-    "better": "pass",
-    "graded differently": "unverified",
-}
+_STATUS_OF_TREND: dict[str, Status] = {"worse": "fail", "better": "pass", "within noise": "not_applicable"}
+
+
+def is_comparable(change: Change) -> bool:
+    return change.trend in _STATUS_OF_TREND
 
 
 def trend_badge(change: Change) -> Markup:
-    return badge(_STATUS_OF_TREND.get(change.trend, "not_applicable"), change.trend)
+    return badge(_STATUS_OF_TREND.get(change.trend, "unverified"), change.trend)

@@ -11,6 +11,7 @@ from reportcard.reports.filters import parse_moment
 from reportcard.reports.summary import summarise
 from reportcard.store.database import Store
 
+from .changes import is_comparable
 from .filters import Filters
 from .kit import link, notice, tag
 
@@ -33,10 +34,10 @@ def news(store: Store, settings: Settings, filters: Filters) -> Markup:
     unknown = [
         tag("p.muted", f"{change.name.capitalize()} cannot be compared: {change.trend}.")
         for change in changes
-        if change.kind == "family" and change.trend not in ("worse", "better", "within noise")
+        if change.kind == "family" and not is_comparable(change)
     ]
     if not worse:
-        calm = "No fail rate got worse in the last 24 hours, beyond noise, than in the 7 days before."
+        calm = "Nothing got worse beyond noise in the last 24 hours, against the 7 days before."
         return notice((calm, unknown), "unverified" if unknown else "pass")
     families = dict.fromkeys(family_of[one.name] if one.kind == "check" else one.name for one in worse)
     lines = (

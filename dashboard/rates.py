@@ -43,4 +43,4 @@ class FailRate:
 
     @property
     def _out_of(self) -> int:
-        return self.tally.decided + (self.tally.undecided if self.is_floor else 0)
+        return self.tally.applicable if self.is_floor else self.tally.decided

@@ -120,8 +120,7 @@ class Trends:
 
 
 def _check_versions(family: Family, summary: Summary) -> dict[str, set[str]]:
-    family_of = summary.syllabus.family_of
-    return {name: set(versions) for name, versions in summary.versions.items() if family_of[name] == family}
+    return {name: set(versions) for name in summary.checks_of(family) if (versions := summary.versions[name])}
 
 
 def _round_above(highest: float) -> float:

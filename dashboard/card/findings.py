@@ -26,7 +26,7 @@ def show_findings(store: Store, card: Card) -> None:
 
 
 def _show_finding(card: Card, name: str, finding: Finding) -> None:
-    about = [card.family_of[name]]
+    about: list[str] = [card.family_of[name]]
     if finding.status in ("pass", "fail"):
         about.append(_DECIDERS[finding.by])
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=f"finding-{name}"):

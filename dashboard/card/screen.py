@@ -11,7 +11,7 @@ from reportcard.reports.traces import steps_of
 from reportcard.store.database import Store
 from reportcard.store.selection import keys_named
 
-from ..kit import Content, empty_state, heading, link, shortened, show, show_heading_with_reveal, tag, url
+from ..kit import empty_state, heading, link, shortened, show, show_heading_with_reveal, tag, url
 from ..listing import PAGE_SIZE, card_table
 from .conversation import conversation
 from .findings import show_findings
@@ -71,8 +71,8 @@ def _show_card(store: Store, settings: Settings, raw: Card) -> None:
 def _heading(card: Card) -> Markup:
     reply = card.reply
     session = url("replies", session=reply.session_id, origin=reply.origin, order="oldest")
-    facts: list[Content] = [
-        reply.timestamp and f"{reply.timestamp:%Y-%m-%d %H:%M:%S} UTC",
+    facts = [
+        f"{reply.timestamp:%Y-%m-%d %H:%M:%S} UTC" if reply.timestamp else None,
         reply.model,
         reply.version and f"version {reply.version}",
         f"{reply.origin} traffic" if reply.origin != "production" else None,

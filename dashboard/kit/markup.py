@@ -14,19 +14,13 @@ def tag(name: str, *content: Content, **attributes: str | None) -> Markup:
     """An element. Classes follow its name as in CSS: `tag("p.muted.small", text, title=hint)`."""
     element, *classes = name.split(".")
     named = {"class": " ".join(classes) or None, **attributes}
-    written = (
-        Markup(' {}="{}"').format(key.replace("_", "-"), value)
-        for key, value in named.items()
-        if value is not None
-    )
-    return Markup("<{0}{1}>{2}</{0}>").format(element, _joined(written), _joined(content))
+    written = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in named.items() if value)
+    return Markup(f"<{element}{written}>{_escaped(content)}</{element}>")
 
 
 def show(*content: Content) -> None:
     st.html(str(tag("div.rc", content)))
 
 
-def _joined(content: Content) -> Markup:
-    if isinstance(content, str):
-        return escape(content)
-    return Markup().join(map(_joined, content or ()))
+def _escaped(content: Content) -> str:
+    return str(escape(content)) if isinstance(content, str) else "".join(map(_escaped, content or ()))

@@ -67,7 +67,7 @@ def _family(family: Family, summary: Summary, budgets: Budgets, trends: Trends) 
     verdict = None if limit is None else _budget_badge(rate.share, limit, percent(limit))
     if rate.is_floor:
         verdict = badge("unverified", "mostly undecided")
-    checks = {name: own for name, own in summary.checks.items() if summary.syllabus.family_of[name] == family}
+    checks = {name: summary.checks[name] for name in summary.checks_of(family)}
     failing = (
         tag("a", tag("span", name), tag("span.muted", str(FailRate.of(own))), href=address(check=name))
         for name, own in sorted(checks.items(), key=lambda check: -check[1].failed)

@@ -7,11 +7,12 @@ from markupsafe import Markup
 
 from reportcard.config import Settings
 from reportcard.reports.changes import Change, changes_between
+from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary, summarise_by
 from reportcard.store.database import Store
 from reportcard.text.figures import dollars, percent, seconds
 
-from ..changes import trend_badge
+from ..changes import is_comparable, trend_badge
 from ..kit import (
     Content,
     choice,
@@ -26,6 +27,7 @@ from ..kit import (
     tile,
     tiles,
     url,
+    with_code,
 )
 from ..page import Page
 
@@ -69,6 +71,7 @@ def show_versions(store: Store, settings: Settings) -> None:
                 tag("div", section("Fail rates by check"), _check_table(old, new, changes)),
                 tag("div", section("Traffic, time and cost"), table(["", f">{old}", f">{new}"], figures)),
             ),
+            (tag("p.muted.small", with_code(gap)) for gap in gaps_in(summaries[new])),
         )
     )
 
@@ -101,7 +104,9 @@ def _shifts(old: Summary, new: Summary) -> str:
 def _family_tile(change: Change, old: str) -> Markup:
     after = change.after
     figure = (percent(after.share), tag("small", " failed")) if after.of else "–"
-    note = f"{after.failed:,} of {after.of:,} decided. {old}: {change.before}"
+    note = (
+        f"{after.failed:,} of {after.of:,}, against {change.before} for {old}" if after.of else "none decided"
+    )
     return tile(change.name.capitalize(), figure, note, trend_badge(change))
 
 
@@ -124,7 +129,7 @@ def _check_table(old: str, new: str, changes: Sequence[Change]) -> Markup:
 
 
 def _interval(change: Change) -> Content:
-    if change.trend == "graded differently" or not (interval := change.interval):
+    if not is_comparable(change) or not (interval := change.interval):
         return None
     return "{:+.1f} to {:+.1f} points".format(*(100 * end for end in interval))
 
