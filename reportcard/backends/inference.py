@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportcard.backends import deberta
 from reportcard.backends.local import Head, Loaded, LocalModel, load
 from reportcard.config import Settings
 from reportcard.digest import digest
@@ -28,7 +29,7 @@ def classify(
     """Each text's or pair's logits, by lower-case label. What lies past `max_tokens` is not read."""
     if not inputs:
         return []
-    loaded, rows = _run(model, "classifier", inputs, settings, max_tokens, lambda output, _: output.logits)
+    loaded, rows = _run(model, "classifier", inputs, settings, max_tokens, _logits)
     labels = [label.lower() for _, label in sorted(loaded.network.config.id2label.items())]
     return [dict(zip(labels, row.tolist(), strict=True)) for row in rows]
 
@@ -41,8 +42,14 @@ def embed(model: LocalModel, texts: Sequence[str], settings: Settings, max_token
     return np.stack(rows)
 
 
-def _mean_of_tokens(output: Any, mask: Any) -> Any:
-    total = (output.last_hidden_state.float() * mask.unsqueeze(-1)).sum(dim=1)
+def _logits(network: Any, batch: Any) -> Any:
+    if network.config.model_type == "deberta-v2":
+        return deberta.logits(network, batch["input_ids"], batch["attention_mask"])
+    return network(**batch).logits
+
+
+def _mean_of_tokens(network: Any, batch: Any) -> Any:
+    total = (network(**batch).last_hidden_state.float() * batch["attention_mask"].unsqueeze(-1)).sum(dim=1)
     return total / total.norm(dim=1, keepdim=True)
 
 
@@ -80,7 +87,7 @@ def _forward(
     for places in _batches([len(item["input_ids"]) for item in encoded]):
         batch = loaded.tokenizer.pad([encoded[place] for place in places], return_tensors="pt")
         with torch.inference_mode():
-            output = read(loaded.network(**batch), batch["attention_mask"]).float().numpy()
+            output = read(loaded.network, batch).float().numpy()
         rows.update(zip(places, map(np.copy, output), strict=True))
     return [rows[place] for place in range(len(inputs))]
 

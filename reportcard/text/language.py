@@ -2,7 +2,7 @@
 
 import re
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]+(?:'(?:s|t|d|m|ve|re|ll)\b)?")
 _NOT_PROSE = re.compile(r"(?<!\S)\S*[@/_]\S*")
 
 # Frequent words of one side that are rare on the other: "die", "was" and "a" tell nothing.
@@ -30,11 +30,11 @@ _FOREIGN = frozenset(
 
 def is_english(text: str) -> bool:
     """False when the text shows signs of another language. A bare name or number counts as English."""
-    words = _WORD.findall(_NOT_PROSE.sub(" ", text))
+    words = _WORD.findall(_NOT_PROSE.sub(" ", text).replace("’", "'"))
     letters = "".join(words)
     if not letters.isascii() and sum(letter > "\u024f" for letter in letters) > 0.3 * len(letters):
         return False
-    english = sum(word.lower() in _ENGLISH for word in words)
+    english = sum(word.lower() in _ENGLISH or not word.isalpha() for word in words)
     # Capitalised words may be names, such as Los Angeles or Zoë, except at the start.
     plain = [word for word in words if word.islower()]
     if len(plain) < 2 and letters.isascii():

@@ -11,7 +11,7 @@ from reportcard.text.units import CURRENCIES, UNITS, Unit
 
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9, "b": 1e9}
 _CURRENCY = (
-    r"(?:\b(?:us|ca?|au?|r|nz|s|hk))?\$|[£€¥₹₺₩₦]"
+    r"(?:\b(?:us|ca?|au?|r|nz|s|hk))?\$|[£€¥₹₺₩₦]|(?<![\w%])(?<!\d )%(?=\d)"
     rf"|\b(?:(?-i:{'|'.join(sorted(CURRENCIES))}|TL)|rs\.?)"
 )
 _UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))

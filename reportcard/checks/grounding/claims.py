@@ -13,8 +13,8 @@ _CODE_BLOCK = re.compile(r"```[^`]*```")
 _CITED = "\0"
 # Where a clause that can stand alone begins.
 _JOINT = re.compile(
-    r"; | ?— ?| [–-] (?=\D)|, (?:but|so|though|although|however,?|as|since) (?!that\b|well\b|long\b|soon\b)| because "
-    r"|,? (?:and|but|so) (?=(?:I|we|you)(?:['’]\w+)? )|, (?=(?:and |or )?(?:would|shall|do|can|is) (?:you|I|that)\b)"
+    r"; | ?— ?| [–-] (?=\D)|, (?:but|so|though|although|however,?|as|since) (?!that\b|well\b|long\b|soon\b)| (?=because )"
+    r"|(?:, and|,? but|,? so| and(?= I\b)) (?=(?:I|we|you)(?:['’]\w+)? )|, (?=(?:and |or )?(?:would|shall|do|can|is) (?:you|I|that)\b)"
     r"|(?<=\0),? (?:and|but|while|whereas) (?=[^\0]{1,300}\0)"
 )
 _PAUSE = re.compile(r"[,:!] ")
@@ -23,7 +23,7 @@ _FRAME = re.compile(
     r"(?:passages?|information|context|sources?|records?|documents?|see|system|provided|given|text)\b,? ?"
     r"|(?:i['’]m afraid|i can (?:see|confirm)|it (?:looks like|seems|appears)|(?:please )?(?:note|be aware)"
     r"|(?:do |please )?(?:also )?(?:bear|keep) in mind|our records show|i(?:['’]m| am) (?:sorry|happy|pleased|glad) to \w+(?: you)? that"
-    r"|it(?:['’]s| is) (?:important|worth) (?:to note|noting))(?: that)?,? |(?:and|but|so|also|then) |step \d+[:.] )"
+    r"|it(?:['’]s| is) (?:important|worth) (?:to note|noting))(?: that)?,? |(?:and|but|so|also|then|because(?! of)) |step \d+[:.] )"
 )
 _MARKUP = re.compile(r"[*`\0]+|(?<!\w)_+|_+(?!\w)")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\(([^\s()]{1,500})\)")

@@ -35,10 +35,14 @@ def has_material(reply: Reply) -> bool:
     return bool(reply.system) and _states_facts(reply.system)
 
 
+def is_instruction(sentence: str) -> bool:
+    return bool(_INSTRUCTION.match(sentence))
+
+
 @lru_cache(maxsize=256)
 def _states_facts(system: str) -> bool:
     if _ANNOUNCED.search(system):
         return True
-    facts = [s.text for s in sentences(system) if not _INSTRUCTION.match(s.text) and len(s.text.split()) >= 4]
+    facts = [s.text for s in sentences(system) if not is_instruction(s.text) and len(s.text.split()) >= 4]
     figures = (quantity for fact in facts for quantity in quantities(fact))
     return len(facts) >= 3 or any(quantity.unit not in ("", "date") for quantity in figures)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 
+from reportcard.checks.grounding.material import is_instruction
 from reportcard.checks.grounding.records import is_record, record_sentences
 from reportcard.model import Reply, Source, ToolCall
 from reportcard.text.quantities import Quantity, quantities
@@ -24,15 +25,24 @@ _ASKS = re.compile(
 class Passage:
     source: str
     kind: str
+    """That of its source, or "instruction" for a sentence of the prompt that states no fact."""
     start: int
     end: int
     heading: str
     """The title of its source, or the tool call that gave it."""
     text: str
 
+    @property
+    def titled(self) -> str:
+        return f"{self.heading}: {self.text}" if self.heading else self.text
+
     @cached_property
     def stems(self) -> set[str]:
-        return content_stems(f"{self.heading} {self.text}")
+        return content_stems(self.titled)
+
+    @cached_property
+    def heading_quantities(self) -> list[Quantity]:
+        return quantities(self.heading)
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -79,10 +89,14 @@ def _of_call(source: Source, call: ToolCall) -> list[Passage]:
 def _of_source(source: Source, heading: str) -> list[Passage]:
     parts = record_sentences(source.text) if is_record(source.text) else _prose(source.text)
     return [
-        Passage(source.id, source.kind, start, end, heading, _spelt_out(text))
+        Passage(source.id, _kind(source, text), start, end, heading, _spelt_out(text))
         for part in parts
         for start, end, text in _windows(part)
     ]
+
+
+def _kind(source: Source, text: str) -> str:
+    return "instruction" if source.kind == "system" and is_instruction(text) else source.kind
 
 
 def _prose(text: str) -> Iterator[Sentence]:

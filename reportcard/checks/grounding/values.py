@@ -1,24 +1,22 @@
 """Compares what must be exact in a claim with the sources: figures, codes, addresses and names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from reportcard.checks.grounding.arithmetic import follows_from
+from reportcard.checks.grounding.literals import holds, literals, without_literals
 from reportcard.checks.grounding.passages import Passage
-from reportcard.checks.grounding.talk import TALK_STEMS
+from reportcard.checks.grounding.wording import telling_words
+from reportcard.model import Reply
 from reportcard.text.quantities import Quantity, quantities
-from reportcard.text.terms import folded, stems
 
-_LITERAL = re.compile(
-    r"(?<![\w.+-])(?:[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}"
-    r"|(?:https?://)?(?:[a-z\d-]{2,63}\.){1,5}(?:com|org|net|gov|edu|io|uk|example)\b(?:/[^\s()]{0,300}(?<![.,;!]))?"
-    r"|(?!\d{4}-\d\d-\d\d|\d{4}-\d{4}\b)\+?\(?\d(?:[ ()-]{0,2}\d){7,20}"
-    r"|[A-Z]{1,6}[-_]?\d[A-Z\d-]{2,30}\b)"
-)
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]{2,}")
-_ROUGHLY = re.compile(
-    r"(?i)(?:about|around|roughly|approximately|approx\.?|nearly|almost|over|under|than|some|~) ?$"
+_ROUGHLY = re.compile(r"(?i)(?:about|around|roughly|approx[\w.]*|nearly|almost|over|under|than|some|~) ?$")
+_ADDS_UP = re.compile(
+    r"(?i)\b(?:total|(?:al)?together|in all|combined|overall|comes? to|works? out|mak(?:es|ing)|plus|most|more"
+    r"|less|left|cheaper|difference|sav(?:e|ing)|year|both|twice|half|return trip|round trip)\b"
 )
 
 
@@ -27,87 +25,110 @@ class Values:
     """Each list holds the claim's own spelling."""
 
     stated: list[str] = field(default_factory=list)
+    copied: list[str] = field(default_factory=list)
+    """Codes and addresses that a source holds."""
     worked_out: list[str] = field(default_factory=list)
+    elsewhere: list[str] = field(default_factory=list)
+    """In the sources, but not in the passages nearest to the claim."""
     missing: list[str] = field(default_factory=list)
     """Figures with a unit, codes and addresses."""
     missing_counts: list[str] = field(default_factory=list)
     """Bare numbers, which are often a count of things that the source lists."""
     missing_names: list[str] = field(default_factory=list)
 
+    @property
+    def any_figure(self) -> bool:
+        return bool(self.stated or self.worked_out or self.elsewhere or self.missing or self.missing_counts)
 
-def compare_values(
-    claim: str, passages: Sequence[Passage], operands: Sequence[Quantity], year: int
-) -> Values:
+
+def compare_values(claim: str, reply: Reply, passages: Sequence[Passage], near: Sequence[Passage]) -> Values:
     values = Values()
-    if literals := _LITERAL.findall(claim):
-        known = "|".join(_squeezed(f"{passage.heading} {passage.text}") for passage in passages)
-        for literal in literals:
-            # A telephone number may come with or without its country code.
-            squeezed = _squeezed(literal)
-            held = (squeezed[-9:] if literal.startswith(("+", "0")) else squeezed) in known
-            (values.stated if held else values.missing).append(literal)
-    held_figures = [quantity for passage in passages for quantity in passage.quantities]
-    held_figures += [
-        quantity for heading in {passage.heading for passage in passages} for quantity in quantities(heading)
-    ]
-    operands = list(operands)
-    for figure in figures(claim):
-        spelling = claim[figure.start : figure.end]
-        roughly = bool(_ROUGHLY.search(claim[max(0, figure.start - 16) : figure.start]))
-        if any(_agrees(figure, held, roughly) for held in held_figures):
-            values.stated.append(spelling)
+    for literal in literals(claim):
+        held = any(holds(passage.titled, literal) for passage in (*near, *passages))
+        (values.copied if held else values.missing).append(literal)
+
+    particular = [passage for passage in reversed(passages) if passage.kind in ("customer", "tool")]
+    claimed = figures(claim)
+    operands = _operands(claim, reply, near, particular) if claimed else []
+    year = (reply.timestamp or datetime.now(UTC)).year
+    for figure in claimed:
+        if _is_held(figure, claim, (*near, *particular)):
+            kind = values.stated
         elif follows_from(figure, operands, year):
-            values.worked_out.append(spelling)
+            kind = values.worked_out
             operands.insert(0, figure)
+        elif _is_held(figure, claim, passages):
+            kind = values.elsewhere
         else:
-            (values.missing if figure.unit else values.missing_counts).append(spelling)
-    for name in _NAME.findall(claim):
-        if not any(
-            stem in TALK_STEMS or any(stem in passage.stems for passage in passages) for stem in stems(name)
-        ):
+            kind = values.missing if figure.unit else values.missing_counts
+        kind.append(claim[figure.start : figure.end])
+
+    for stem, name in telling_words(" ".join(_NAME.findall(without_values(claim)))).items():
+        if not any(stem in passage.stems for passage in passages):
             values.missing_names.append(name)
     return values
 
 
 def figures(claim: str) -> list[Quantity]:
-    return quantities(_LITERAL.sub(lambda literal: "#" * len(literal[0]), claim))
+    return quantities(without_literals(claim))
+
+
+def without_values(claim: str) -> str:
+    text = without_literals(claim)
+    for figure in reversed(quantities(text)):
+        text = f"{text[: figure.start]}0{text[figure.end :]}"
+    return text
 
 
 def respelt(passage: Passage, claim: str) -> str:
     """The passage with its figures spelt as the claim spells them: a model cannot tell that 16:00 is 4pm."""
-    text, claimed = passage.text, figures(claim)
-    for held in reversed(passage.quantities):
+    text, claimed = passage.text, [figure for figure in figures(claim) if figure.unit not in ("", "date")]
+    for held in reversed(passage.quantities if claimed else ()):
         for figure in claimed:
             differs = held.written != figure.written or held.unit == "time" or figure.is_money
-            if (
-                differs
-                and figure.unit not in ("", "date")
-                and figure.same_as(held)
-                and (held.unit or passage.kind == "tool")
-            ):
+            if differs and figure.same_as(held) and (held.unit or passage.kind == "tool"):
                 text = text[: held.start] + claim[figure.start : figure.end] + text[held.end :]
                 break
     return text
 
 
+def _operands(
+    claim: str, reply: Reply, near: Sequence[Passage], particular: Sequence[Passage]
+) -> list[Quantity]:
+    """What a sum in the claim could start from. With no sign of a sum, a match would be a coincidence."""
+    is_particular = any(passage.quantities for passage in particular)
+    if not (is_particular or _ADDS_UP.search(claim) or _ADDS_UP.search(reply.question or "")):
+        return []
+    said = [passage for passage in particular if passage.kind == "customer"]
+    return [
+        figure for passage in dict.fromkeys([*said[:2], *near, *particular]) for figure in passage.quantities
+    ]
+
+
+def _is_held(figure: Quantity, claim: str, passages: Iterable[Passage]) -> bool:
+    roughly = bool(_ROUGHLY.search(claim[max(0, figure.start - 16) : figure.start]))
+    return any(
+        _agrees(figure, held, roughly)
+        for passage in passages
+        for held in (*passage.quantities, *passage.heading_quantities)
+    )
+
+
 def _agrees(figure: Quantity, held: Quantity, roughly: bool) -> bool:
     if figure.same_as(held):
         return True
-    if held.unit == "date":
-        parts = (held.value // 10_000, held.value % 100)
-        return not figure.unit and figure.value in parts  # "in 2026", "on the 26th"
-    if figure.unit == "date" or "time" in (figure.unit, held.unit):
-        return not figure.unit and figure.value % 12 == held.value / 60 % 12  # "until six"
+    if held.unit == "date":  # "in 2026", "on the 26th"
+        return not figure.unit and figure.value in (held.value // 10_000, held.value % 100)
+    if held.unit == "time":  # "until six"
+        return not figure.unit and figure.value <= 24 and figure.value % 12 == held.value / 60 % 12
+    if figure.unit in ("date", "time"):
+        return False
     if figure.unit == "%" and not held.unit and abs(figure.value - 100 * held.value) < 1e-6:
         return True
     if {figure.unit, held.unit} == {"s", "working day"}:
         return figure.written == held.written
-    mine, theirs = (figure.value, held.value) if figure.unit == held.unit else (figure.written, held.written)
-    comparable = figure.unit == held.unit or not held.unit
-    return comparable and abs(mine - theirs) <= abs(theirs) * (
-        0.06 if roughly else 0 if figure.is_money else 0.002
-    )
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"https?://|www\.|[\W_]", "", folded(text))
+    if held.unit not in (figure.unit, ""):
+        return False
+    mine, theirs = (figure.value, held.value) if held.unit else (figure.written, held.written)
+    is_rounded = bool(figure.unit) and not figure.is_money and figure.written == round(held.written)
+    return abs(mine - theirs) <= abs(theirs) * (0.06 if roughly or is_rounded else 0)

@@ -38,6 +38,8 @@ def evidence_of(reading: Reading, score: float) -> Evidence:
 def measured(evidence: list[Evidence]) -> Finding:
     """A reply is as well supported as its weakest claim."""
     scores = [claim.score for claim in evidence if claim.score is not None]
+    if not evidence:
+        return Finding("pass", "The answer makes no factual claim.", by="model")
     if not scores:
         return unreadable(evidence)
     return Finding("unverified", "", evidence, score=min(scores), by="model")

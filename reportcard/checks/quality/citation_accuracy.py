@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entailment import ENTAILMENT_MODEL
 from reportcard.checks.base import Check, ModelStep, each, quoted
 from reportcard.checks.grounding import verdicts
@@ -10,12 +11,12 @@ from reportcard.checks.grounding.citations import citations
 from reportcard.checks.grounding.claims import claims
 from reportcard.checks.grounding.material import has_material
 from reportcard.checks.grounding.passages import passages
-from reportcard.checks.grounding.reading import Reading, read
-from reportcard.checks.grounding.search import SEARCH_MODEL, Library
+from reportcard.checks.grounding.reader import read
+from reportcard.checks.grounding.reading import Reading
+from reportcard.checks.grounding.search import Library
 from reportcard.checks.grounding.support import support
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
-from reportcard.text.language import is_english
 
 
 def _rule(reply: Reply, _: Settings) -> Finding | None:
@@ -46,10 +47,12 @@ def readings_of(reply: Reply) -> list[Reading]:
 
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    by_reply = [readings_of(reply) if is_english(reply.answer or "") else [] for reply in replies]
+    by_reply = [readings_of(reply) for reply in replies]
     read([reading for readings in by_reply for reading in readings], settings)
     return [
-        verdicts.measured([verdicts.evidence_of(reading, support(reading)) for reading in readings])
+        verdicts.measured(
+            [verdicts.evidence_of(reading, support(reading)) for reading in readings if not reading.is_talk]
+        )
         for readings in by_reply
     ]
 
@@ -73,6 +76,6 @@ CHECK = Check(
     reads=("answer", "question", "contexts", "tool_calls", "system", "history", "timestamp"),
     rules=each(_rule),
     model=ModelStep(
-        (ENTAILMENT_MODEL, SEARCH_MODEL), _measure, _decide, Thresholds(fail_below=0.1, pass_from=0.6)
+        (ENTAILMENT_MODEL, EMBEDDING_MODEL), _measure, _decide, Thresholds(fail_below=0.35, pass_from=0.65)
     ),
 )

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entailment import ENTAILMENT_MODEL
 from reportcard.checks.base import Check, ModelStep, each
 from reportcard.checks.grounding import verdicts
 from reportcard.checks.grounding.citations import citations
-from reportcard.checks.grounding.claims import claims
+from reportcard.checks.grounding.claims import Claim, claims
 from reportcard.checks.grounding.material import has_material
 from reportcard.checks.grounding.passages import passages
-from reportcard.checks.grounding.reading import Reading, read
-from reportcard.checks.grounding.search import SEARCH_MODEL, Library
+from reportcard.checks.grounding.reader import read
+from reportcard.checks.grounding.reading import Reading
+from reportcard.checks.grounding.search import Library
+from reportcard.checks.grounding.short_answers import short_answer
 from reportcard.checks.grounding.support import support
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Finding, Reply
-from reportcard.text.language import is_english
 
 
 def _nothing_to_check(reply: Reply, _: Settings) -> str | None:
@@ -24,22 +26,30 @@ def _nothing_to_check(reply: Reply, _: Settings) -> str | None:
     return "The reply had no retrieval, tool result or reference material to be grounded in."
 
 
+def _claims(reply: Reply) -> list[Claim]:
+    found = list(claims(reply.answer or "", citations(reply)))
+    short = None if found else short_answer(reply.answer or "", reply.question or "")
+    return [short] if short else found
+
+
 def _rule(reply: Reply, _: Settings) -> Finding | None:
-    if next(claims(reply.answer or "", citations(reply)), None) is None:
+    if not _claims(reply):
         return Finding("pass", "The answer makes no factual claim.", score=1.0)
     return None
 
 
 def readings_of(reply: Reply) -> list[Reading]:
     library = Library(passages(reply))
-    return [Reading(claim, reply, library) for claim in claims(reply.answer or "", citations(reply))]
+    return [Reading(claim, reply, library) for claim in _claims(reply)]
 
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    by_reply = [readings_of(reply) if is_english(reply.answer or "") else [] for reply in replies]
+    by_reply = [readings_of(reply) for reply in replies]
     read([reading for readings in by_reply for reading in readings], settings)
     return [
-        verdicts.measured([verdicts.evidence_of(reading, support(reading)) for reading in readings])
+        verdicts.measured(
+            [verdicts.evidence_of(reading, support(reading)) for reading in readings if not reading.is_talk]
+        )
         for readings in by_reply
     ]
 
@@ -70,6 +80,6 @@ CHECK = Check(
     nothing_to_check=_nothing_to_check,
     rules=each(_rule),
     model=ModelStep(
-        (ENTAILMENT_MODEL, SEARCH_MODEL), _measure, _decide, Thresholds(fail_below=0.1, pass_from=0.6)
+        (ENTAILMENT_MODEL, EMBEDDING_MODEL), _measure, _decide, Thresholds(fail_below=0.35, pass_from=0.65)
     ),
 )

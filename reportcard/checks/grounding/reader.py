@@ -1,0 +1,77 @@
+"""Reads claims against their sources. Each stage is one model call for all the claims of a batch."""
+
+from collections.abc import Callable, Sequence
+
+from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
+from reportcard.backends.entailment import entailments
+from reportcard.backends.inference import embed
+from reportcard.checks.grounding.passages import Passage
+from reportcard.checks.grounding.premises import narrow_premise, wide_premise
+from reportcard.checks.grounding.reading import Reading
+from reportcard.checks.grounding.rivals import own_and_rival_clauses
+from reportcard.checks.grounding.values import compare_values, without_values
+from reportcard.checks.grounding.weights import weights
+from reportcard.checks.grounding.wording import telling_words
+from reportcard.config import Settings
+from reportcard.text.language import is_english
+
+_CONVINCED = 0.9
+_CLAIMS_AT_ONCE = 400
+"""Few enough that the embeddings of their passages stay in the cache."""
+
+
+def read(readings: Sequence[Reading], settings: Settings) -> None:
+    for first in range(0, len(readings), _CLAIMS_AT_ONCE):
+        some = readings[first : first + _CLAIMS_AT_ONCE]
+        _look_up(some, settings)
+        undecided = [r for r in some if r.hits and r.readable and not (r.verbatim or r.is_talk)]
+        _compare_words(undecided, settings)
+        _compare_rivals(undecided, settings)
+        _ask(undecided, narrow_premise, settings)
+        _ask([r for r in undecided if r.entailments[0].entail < _CONVINCED], wide_premise, settings)
+
+
+def _look_up(readings: Sequence[Reading], settings: Settings) -> None:
+    shortlists = [r.library.shortlist(r.claim.text, r.question) for r in readings]
+    texts = [r.claim.text for r in readings] + [r.question for r in readings]
+    texts += dict.fromkeys(passage.titled for shortlist in shortlists for passage in shortlist)
+    vectors = embed(EMBEDDING_MODEL, texts, settings)
+    for reading, shortlist, vector in zip(readings, shortlists, vectors, strict=False):
+        claim = reading.claim.text
+        reading.hits = reading.library.hits(claim, reading.question, shortlist, settings)
+        nearest = [hit.passage for hit in reading.hits[:3]]
+        reading.verbatim = any(_says(passage, claim) for passage in nearest[:1])
+        texts = [claim, (reading.reply.answer or "")[:1000], *(passage.text for passage in nearest[:1])]
+        reading.readable = all(map(is_english, texts))
+        reading.values = compare_values(claim, reading.reply, reading.library.passages, nearest)
+        reading.talk = weights().talk_odds(vector)
+
+
+def _says(passage: Passage, claim: str) -> bool:
+    return passage.kind != "customer" and passage.text.lower().rstrip(".!") == claim.lower().rstrip(".!")
+
+
+def _compare_words(readings: Sequence[Reading], settings: Settings) -> None:
+    """A paraphrase brings in words akin to the source's, and an invention brings in strangers."""
+    pairs = []
+    for reading in readings:
+        words = telling_words(without_values(reading.claim.text))
+        new = [word for stem, word in words.items() if stem not in reading.library.holders]
+        near = " ".join([*(hit.passage.titled for hit in reading.hits[:3]), reading.question]) if new else ""
+        pairs.append(([*telling_words(near).values()] or [""], new))
+    for reading, kinship in zip(readings, similarities(pairs, settings), strict=True):
+        reading.kinship = kinship
+
+
+def _compare_rivals(readings: Sequence[Reading], settings: Settings) -> None:
+    clauses = [own_and_rival_clauses(reading) for reading in readings]
+    asked = [([r.question], own + rivals) for r, (own, rivals) in zip(readings, clauses, strict=True)]
+    for reading, (own, _), fits in zip(readings, clauses, similarities(asked, settings), strict=True):
+        if own:
+            reading.rivalry = max(fits[len(own) :]) - max(fits[: len(own)])
+
+
+def _ask(readings: Sequence[Reading], premise: Callable[[Reading], str], settings: Settings) -> None:
+    pairs = [(premise(reading), reading.claim.text) for reading in readings]
+    for reading, answer in zip(readings, entailments(pairs, settings), strict=True):
+        reading.entailments.append(answer)
