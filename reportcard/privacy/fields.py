@@ -12,18 +12,22 @@ from reportcard.privacy.secrets import is_placeholder
 
 _PERSON = rf"{PERSON_ROLES}|enduser|owner|person|contact|sender|author|driver|payer"
 _KEYS: dict[Kind, str] = {
-    "secret": r"password|passwd|passcode|secret|(?:api|secret|private|access) ?key|pin|cv[vc]|otp|authorization"
+    "secret": r"password|passwd|passcode|secret|(?:api|secret|private|access) ?key|pin|cv[vc]|otp"
+    r"|authorization"
     r"|(?:access|auth|refresh|api|session|bearer) token|cookie",
     "card number": r"card (?:number|no|num)|pan",
     "identity number": r"ssn|social security(?: number)?|(?:national|tax) id|nino"
     r"|(?:passport|licen[cs]e|nhs|insurance|id) (?:number|no)|passport",
-    "account number": rf"iban|sort code|mrn|user ?name|(?:account|routing|policy|membership|{_PERSON}) (?:number|no|num|id)",
+    "account number": rf"iban|sort code|mrn|user ?name|(?:account|routing|policy|membership|{_PERSON}) "
+    r"(?:number|no|num|id)",
     "phone number": r"(?:phone|telephone|tel|mobile|cell|fax|msisdn)(?: number| no)?",
     "date of birth": r"dob|date of birth|birth ?(?:date|day)",
-    "street address": r"(?<!mail )(?<!ip )(?<!mac )(?<!server )(?<!peer )(?<!local )(?:address|street)(?: line)?(?: ?\d)?"
+    "street address": r"(?<!mail )(?<!ip )(?<!mac )(?<!server )(?<!peer )(?<!local )(?:address|street)"
+    r"(?: line)?(?: ?\d)?"
     r"|post(?:al)? ?code|zip(?: ?code)?",
     "name": rf"(?:first|last|full|given|family|middle|sur|maiden|{_PERSON}) ?name|{_PERSON}|name",
-    "reference": r"(?:order|tracking|ref|reference|invoice|booking|confirmation|ticket|serial|sku|transaction|imei)"
+    "reference": r"(?:order|tracking|ref|reference|invoice|booking|confirmation|ticket|serial|sku"
+    r"|transaction|imei)"
     r"(?: (?:number|no|num|id|code))?",
 }
 _KEY = re.compile(r"\b(?:" + "|".join(f"({keys})" for keys in _KEYS.values()) + ")$")

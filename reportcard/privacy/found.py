@@ -17,7 +17,7 @@ Kind = Literal[
     "name",
     "reference",
 ]
-"""A "reference" is an order or tracking number: not personal, however much it looks like a phone or a card."""
+"""A "reference" is an order or tracking number: not personal, even if it looks like a phone or a card."""
 
 WORD = re.compile(r"[^\W_]+")
 
@@ -41,7 +41,7 @@ def lead_up(text: str, place: int, length: int = 60) -> str:
 
 
 def without_overlaps(candidates: Iterable[Found]) -> list[Found]:
-    """In reading order. Of two that overlap the earlier is kept, then the longer, then the one given first."""
+    """In reading order. Those that overlap merge into the earliest, the longest or the first given."""
     kept: list[Found] = []
     for found in sorted(candidates, key=lambda found: (found.start, -found.end)):
         if not kept or found.start >= kept[-1].end:

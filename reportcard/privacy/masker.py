@@ -27,7 +27,7 @@ Rewrite = Callable[[str, Found | None], str]
 
 
 class Masker:
-    """What one part of the reply shows to be personal, such as a name in a tool result, is hidden everywhere."""
+    """What one part of a reply shows to be personal, like a name in a tool result, is hidden in all."""
 
     def __init__(self, reply: Reply, settings: Settings) -> None:
         self._reply = reply

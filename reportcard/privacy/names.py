@@ -1,4 +1,4 @@
-"""Finds people's names without a model: capitalised words that the words around them, or a list, call a name."""
+"""Finds people's names with no model: capitalised words that their neighbours, or a list, call a name."""
 
 import re
 from collections.abc import Iterator
@@ -22,24 +22,29 @@ RELATIONS = (
 )
 _TITLES = "mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|sra?"
 _SURE_CUE = re.compile(
-    rf"\b(?:(?:{_TITLES})\.?|(?:my|his|her|their|your|first|last|full) name(?: is|['’]s|\?|:)|surname(?: is|:)"
+    rf"\b(?:(?:{_TITLES})\.?|(?:my|his|her|their|your|first|last|full) name(?: is|['’]s|\?|:)|surname"
+    r"(?: is|:)"
     r"|ich heiße|mein name ist|je m['’]appelle|me llamo) (?:[a-z]\. ){0,2}$"
 )
 _CUE = re.compile(
-    rf"\b(?:(?P<role>(?:{PERSON_ROLES}|{RELATIONS})(?: named| called|[,:])?|name(?: of| is|:)?|belongs to|signed by)"
+    rf"\b(?:(?P<role>(?:{PERSON_ROLES}|{RELATIONS})(?: named| called|[,:])?|name(?: of| is|:)?|belongs to"
+    r"|signed by)"
     r"|i['’]?m|i am|call me|(?P<weak>this is|it['’]s|that['’]s)"
-    r"|(?P<greeting>(?:hi|hello|hey|dear|thanks|thank you|morning|afternoon|regards|sincerely|cheers|sorry),?))"
+    r"|(?P<greeting>(?:hi|hello|hey|dear|thanks|thank you|morning|afternoon|regards|sincerely|cheers"
+    r"|sorry),?))"
     r"\s{1,2}[(*]{0,2}$"
 )
 _CUE_WORD = re.compile(rf"{_TITLES}|{PERSON_ROLES}|hi|hello|hey|dear|thanks|sorry|morning")
 _CONTACT_AFTER = re.compile(r",? [(<]?[\w.+-]{1,64}@")
-_NOT_A_PERSON = frozenset(
-    """street road avenue lane drive square station airport terminal bridge park beach bay island city county
-    university college school hospital clinic hotel museum centre center hall bank group company inc ltd llc corp
-    airlines airways express insurance services service support team care plan plus pro premium basic standard
-    edition collection card pay app store shop market day act policy portal assistant bot monday tuesday wednesday
-    thursday friday saturday sunday january february september october november december""".split()  # noqa: SIM905
-)
+_PLACES_AND_THINGS = """
+    street road avenue lane drive square station airport terminal bridge park beach bay island city county
+    university college school hospital clinic hotel museum centre center hall bank group company inc ltd llc
+    corp airlines airways express insurance services service support team care plan plus pro premium basic
+    standard edition collection card pay app store shop market day act policy portal assistant bot
+    monday tuesday wednesday thursday friday saturday sunday
+    january february september october november december
+"""
+_NOT_A_PERSON = frozenset(_PLACES_AND_THINGS.split())
 _OPENS_A_PLACE = frozenset(
     ("san", "santa", "saint", "st", "los", "las", "new", "fort", "port", "lake", "mount")
 )

@@ -38,13 +38,16 @@ _CUES: dict[Kind, str] = {
     "account number": rf"(?:gift|loyalty|library|member\w*|reward\w*) card|sort code|iban|acct|a/c|mrn"
     rf"|(?:account|routing|client|customer|member|membership|patient|policy|employee|student|user|record"
     rf"|subscriber|flyer)(?: {_NUMBER}|(?=:? $))",
-    "identity number": r"ssn|social security|national (?:insurance|id\w*)|passport|driv\w+(?:'s|’s)? licen[cs]e"
+    "identity number": r"ssn|social security|national (?:insurance|id\w*)|passport|driv\w+"
+    r"(?:'s|’s)? licen[cs]e"
     rf"|tax(?:payer)? (?:file )?{_NUMBER}|(?:id|identity|nhs|ni|medicare) (?:card|number)|aadhaar|kimlik",
     "reference": r"(?:order|tracking|ref|reference|invoice|booking|reservation|confirmation|ticket|case|claim"
-    r"|serial|isbn|sku|ean|imei|barcode|transaction|parcel|shipment|consignment|receipt|part|model|item|product"
+    r"|serial|isbn|sku|ean|imei|barcode|transaction|parcel|shipment|consignment|receipt|part|model|item"
+    r"|product"
     rf"|version|build|firmware|code|meter|voucher|prescription|waybill)s?\b(?: {_NUMBER})?",
     "card number": r"(?:card|visa|mastercard|amex|maestro|cc|karte|carte|tarjeta)s?\b",
-    "phone number": r"(?:(?:tele|cell)?phone[ds]?|tel|telef\w+|téléphone|mobile|cell|landline|fax|whatsapp|sms"
+    "phone number": r"(?:(?:tele|cell)?phone[ds]?|tel|telef\w+|téléphone|mobile|cell|landline|fax"
+    r"|whatsapp|sms"
     r"|call(?:ed|ing|s)?|ring|dial|text(?:ed)?|messages?|reach(?:ed)?|contact(?:ed)?|answering"
     r"|(?:his|her|their|my) number)\b",
 }

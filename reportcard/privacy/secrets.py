@@ -7,17 +7,21 @@ from reportcard.privacy.found import Found
 
 _FORMAT = re.compile(
     r"\b(?:(?:sk|rk)[-_](?=[\w-]{0,40}\d)[\w-]{16,}+|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}+"
-    r"|(?:gh[pousr]|github_pat|hf|npm|whsec|shpat)_(?=\w{0,40}[A-Z\d])\w{20,}+|(?:xox[abprs]|glpat)-[\w-]{16,}+"
+    r"|(?:gh[pousr]|github_pat|hf|npm|whsec|shpat)_(?=\w{0,40}[A-Z\d])\w{20,}+|(?:xox[abprs]"
+    r"|glpat)-[\w-]{16,}+"
     r"|eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w-]{8,}+)"
     r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
 )
 _FORMAT_SIGNS = ("k-", "k_", "IA", "AIza", "gh", "hf_", "npm_", "sec_", "pat", "xox", "eyJ", "-----")
 _IN_URL = re.compile(r"://[^\s/:@]{1,64}:([^\s/@]{3,128})@")
 _NAMED = re.compile(
-    r"(?<![a-z])(?:(?P<code>pin(?: code| number)?|cv[vc]2?|otp|passcode|(?:security|verification|one-time) code)"
-    r"|(?P<password>pass(?:word|phrase|wd)|passwort|contraseña|mot de passe)|key|token|secret|bearer|credential)"
+    r"(?<![a-z])(?:(?P<code>pin(?: code| number)?|cv[vc]2?|otp|passcode|(?:security|verification"
+    r"|one-time) code)"
+    r"|(?P<password>pass(?:word|phrase|wd)|passwort|contraseña|mot de passe)|key|token|secret|bearer"
+    r"|credential)"
     r"(?: (?:for|on|of|to)(?: [\w'’@.-]{1,30}){1,4}?(?= is| was|:))?"
-    r"(?P<link>\\?[\"'*]{0,2} ?[:=]|(?: has been| was| is)? (?:re)?set to:?| (?:is|was|ist|es|est)(?: now)?:?)?"
+    r"(?P<link>\\?[\"'*]{0,2} ?[:=]|(?: has been| was| is)? (?:re)?set to:?| (?:is|was|ist|es|est)"
+    r"(?: now)?:?)?"
     r"(?P<gap>[\s*]{0,4}(?P<quote>\\?[\"'`“‘])?)(?P<value>[^\s\"'`”’\\,;&<>()]{3,200}+)",
     re.IGNORECASE,
 )

@@ -1,4 +1,4 @@
-"""Invents values to stand in for personal data. They depend on the order of asking, never on the real value."""
+"""Invents values to stand in for personal data. They follow the order of asking, not the real values."""
 
 from string import ascii_lowercase, ascii_uppercase, digits
 
