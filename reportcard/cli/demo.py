@@ -6,6 +6,7 @@ import shutil
 import sys
 import webbrowser
 from pathlib import Path
+from time import sleep
 
 from reportcard.cli.terminal import progress, say, warn
 from reportcard.dashboard.launch import dashboard_url, start_dashboard
@@ -16,6 +17,8 @@ from reportcard.server.listening import LOOPBACK, free_port, is_free, running_re
 from reportcard.server.serve import DASHBOARD_PORT
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection, count_replies
+
+_WATCH_EVERY_S = 0.2
 
 
 def refuse_real_data(store: Store) -> None:
@@ -76,7 +79,9 @@ def open_dashboard(store: Store, config: Path, port: int | None) -> None:
             warn(f"\nThe dashboard is at {url}. Ctrl-C stops it.")
             if sys.stdout.isatty() and _has_desktop():
                 webbrowser.open(url)
-            process.wait()
+            # Polars makes a blocking wait resume after Ctrl-C, so that it would never end.
+            while process.poll() is None:
+                sleep(_WATCH_EVERY_S)
         except KeyboardInterrupt:
             return
     raise ReportcardError(f"The dashboard stopped with exit code {process.returncode}.")

@@ -1,11 +1,15 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
+
+from reportcard.server.listening import LOOPBACK, free_port
 
 
 def reportcard(folder, *arguments):
@@ -65,6 +69,27 @@ def test_what_customers_say_next_raises_signals(cards):
 
 def test_a_second_run_shows_the_same_replies(folder, demo):
     assert reportcard(folder, "demo", "--no-ui").stdout == demo.stdout
+
+
+def test_it_serves_the_dashboard_until_ctrl_c(folder, demo):
+    port = free_port(LOOPBACK)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "reportcard", "demo", f"--port={port}"],
+        cwd=folder,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job, as in CI, inherits an order to ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    with process:
+        try:
+            assert any("The dashboard is at" in line for line in process.stderr)
+            assert httpx.get(f"http://{LOOPBACK}:{port}", timeout=60, trust_env=False).status_code == 200
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
 
 
 def test_it_refuses_a_folder_that_holds_real_replies(cli):

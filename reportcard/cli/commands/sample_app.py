@@ -49,6 +49,5 @@ def sample_app(
             while True:
                 sleep(60)
     except OSError as error:
-        raise InputError(
-            f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
-        ) from error
+        cause = str(error.strerror).partition(" (")[0]
+        raise InputError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
