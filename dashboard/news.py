@@ -14,6 +14,7 @@ from reportcard.store.database import Store
 from .changes import is_comparable
 from .filters import Filters
 from .kit import link, notice, tag
+from .rates import FailRate
 
 _RECENT = "24h"
 _BASELINE = timedelta(days=7)
@@ -36,6 +37,10 @@ def news(store: Store, settings: Settings, filters: Filters) -> Markup:
         for change in changes
         if change.kind == "family" and not is_comparable(change)
     ]
+    if waiting := [name for name, tally in after.families.items() if FailRate.of(tally).is_floor]:
+        unknown.append(
+            tag("p.muted", f"Most replies are undecided on {' and '.join(waiting)}, which may hide failures.")
+        )
     if not worse:
         calm = "Nothing got worse beyond noise in the last 24 hours, against the 7 days before."
         return notice((calm, unknown), "unverified" if unknown else "pass")

@@ -22,6 +22,7 @@ _IN_A_SOURCE: dict[Mark, tuple[str, str]] = {
     "undecided": ("compared", "Compared with the answer"),
 }
 _LONGEST_PASSAGE = 500
+_SOURCES_ALWAYS_SHOWN = 3
 
 
 def conversation(card: Card) -> Markup:
@@ -71,8 +72,15 @@ def _sources(card: Card) -> Iterator[Content]:
     if not contexts:
         yield tag("p.muted", "No retrieval was recorded." if contexts is None else "Retrieval found nothing.")
         return
-    retrieved = zip(card.reply.sources(), contexts, strict=False)
-    yield tag("div.sources", (_source(card, source.id, context) for source, context in retrieved))
+    used = {item.source for _, item, _ in _evidence(card)}
+    folded = []
+    for place, (source, context) in enumerate(zip(card.reply.sources(), contexts, strict=False)):
+        if place < _SOURCES_ALWAYS_SHOWN or source.id in used:
+            yield _source(card, source.id, context)
+        else:
+            folded.append(_source(card, source.id, context))
+    if folded:
+        yield _folded(counted(len(folded), "more source"), folded)
 
 
 def _source(card: Card, source_id: str, context: Context) -> Markup:
@@ -87,7 +95,9 @@ def _claims(card: Card) -> Content:
     for check, item, mark in sorted(_evidence(card), key=lambda found: found[1].start or 0):
         if item.start is None:
             continue
-        passage: Content = tag("span.muted", "No source says this." if item.supported is False else "–")
+        passage: Content = tag(
+            "span.muted", "Nothing on this." if check == "groundedness" and mark == "bad" else "–"
+        )
         if item.source in sources:
             quoted = shortened(sources[item.source][item.source_start : item.source_end], _LONGEST_PASSAGE)
             passage = (logged(quoted), tag("div.muted.small", f"source: {item.source}"))

@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from reportcard.config import Settings
 from reportcard.model import Card
-from reportcard.privacy import Masker
+from reportcard.privacy import Masker, find
 from reportcard.reports.cards import cards_of, masked
 from reportcard.reports.traces import steps_of
 from reportcard.store.database import Store
@@ -70,13 +70,14 @@ def _show_card(store: Store, settings: Settings, raw: Card) -> None:
 
 def _heading(card: Card) -> Markup:
     reply = card.reply
+    # Some apps name a session by its customer's e-mail address, which a link would show.
     session = url("replies", session=reply.session_id, origin=reply.origin, order="oldest")
     facts = [
         f"{reply.timestamp:%Y-%m-%d %H:%M:%S} UTC" if reply.timestamp else None,
         reply.model,
         reply.version and f"version {reply.version}",
         f"{reply.origin} traffic" if reply.origin != "production" else None,
-        reply.session_id and link("whole session", session),
+        link("whole session", session) if reply.session_id and not any(find(reply.session_id)) else None,
         *(link(f"signal: {signal}", url("replies", signal=signal)) for signal in card.signals),
     ]
     return heading(f"Reply {shortened(reply.id or reply.key, 60)}", Markup(" · ").join(filter(None, facts)))

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from .markup import Content, tag
 
 
-def url(path: str, **query: object) -> str:
+def url(path: str, /, **query: object) -> str:
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"/{path}?{urlencode(given)}" if given else f"/{path}"
 

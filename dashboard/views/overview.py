@@ -90,8 +90,11 @@ def _axes(tallies: dict[str, Tally]) -> Content:
 
 def _budgets(summary: Summary, budgets: Budgets, trends: Trends) -> Markup:
     latency, cost = summary.latency, summary.cost
-    timed = f"p50 {seconds(latency.p50_s)} · p99 {seconds(latency.p99_s)} · {latency.replies:,} timed"
-    priced = f"{dollars(cost.total_usd)} in all · {cost.replies:,} of {summary.replies:,} priced"
+    timed, priced = f"{latency.replies:,} timed", f"{cost.replies:,} of {summary.replies:,} priced"
+    if latency.replies:
+        timed += f" · p50 {seconds(latency.p50_s)} · p99 {seconds(latency.p99_s)}"
+    if cost.replies:
+        priced += f" · {dollars(cost.total_usd)} in all"
     errors = f"{summary.errors:,} of {counted(summary.replies, 'reply', 'replies')}"
     figures = (
         ("p95 latency", lambda one: one.latency.p95_s, seconds, budgets.p95_s, timed, {"order": "slowest"}),

@@ -9,6 +9,7 @@ from reportcard.config import Settings
 from reportcard.reports.changes import Change, changes_between
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary, summarise_by
+from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
 from reportcard.text.figures import dollars, percent, seconds
 
@@ -30,6 +31,7 @@ from ..kit import (
     with_code,
 )
 from ..page import Page
+from ..rates import FailRate
 
 _FIGURES: dict[str, Callable[[Summary], str]] = {
     "Replies": lambda summary: f"{summary.replies:,}",
@@ -65,13 +67,17 @@ def show_versions(store: Store, settings: Settings) -> None:
         tag(
             "div.stack",
             _answer(old, new, changes, _shifts(summaries[old], summaries[new])),
-            tiles(_family_tile(change, old) for change in changes if change.kind == "family"),
+            tiles(
+                _family_tile(change, summaries[new].tally(change.name), old)
+                for change in changes
+                if change.kind == "family"
+            ),
             tag(
                 "div.halves.wide-first",
-                tag("div", section("Fail rates by check"), _check_table(old, new, changes)),
+                tag("div", section("Checks that failed"), _check_table(old, new, changes)),
                 tag("div", section("Traffic, time and cost"), table(["", f">{old}", f">{new}"], figures)),
             ),
-            (tag("p.muted.small", with_code(gap)) for gap in gaps_in(summaries[new])),
+            tag("div", (tag("p.muted.small", with_code(gap)) for gap in gaps_in(summaries[new]))),
         )
     )
 
@@ -101,19 +107,17 @@ def _shifts(old: Summary, new: Summary) -> str:
     return f"As measured: {', '.join(moved)}." if moved else ""
 
 
-def _family_tile(change: Change, old: str) -> Markup:
+def _family_tile(change: Change, tally: Tally, old: str) -> Markup:
     after = change.after
-    figure = (percent(after.share), tag("small", " failed")) if after.of else "–"
-    note = (
-        f"{after.failed:,} of {after.of:,}, against {change.before} for {old}" if after.of else "none decided"
-    )
+    figure = FailRate(tally, is_floor=after.of > tally.decided).figure
+    note = f"{after.failed:,} of {after.of:,}, against {change.before} for {old}" if tally.decided else None
     return tile(change.name.capitalize(), figure, note, trend_badge(change))
 
 
 def _check_table(old: str, new: str, changes: Sequence[Change]) -> Markup:
-    checks = [
-        change for change in changes if change.kind == "check" and (change.before.of or change.after.of)
-    ]
+    checks = [one for one in changes if one.kind == "check" and (one.before.failed or one.after.failed)]
+    if not checks:
+        return tag("p.muted", "No check has failed in either version.")
     checks.sort(key=lambda change: (change.trend != "worse", change.trend != "better"))
     rows = (
         (
