@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from reportcard.privacy.found import Found, lead_up, words
 
 _CAPITALISED = r"[A-ZÀ-ÞĀ-Ž][\w'’-]{0,30}+"
+_NAME = rf"{_CAPITALISED}(?: {_CAPITALISED}){{0,2}}"
 _HOUSE = r"\d{1,5}[A-Za-z]?(?:[-/]\d{1,4})?\b"
 _STREET = (
     "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Close|Court|Ct|Way|Place|Pl|Boulevard|Blvd|Terrace"
@@ -14,23 +15,29 @@ _STREET = (
 )
 _UNIT = r"(?:(?:Flat|Apt|Apartment|Unit|Suite|Ste)\.? #?\w{1,5}\b)"
 _POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b"
-_FIRST_LINE = re.compile(
-    rf"\b(?:(?:{_UNIT},? )?{_HOUSE},? (?:(?:{_CAPITALISED}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}"
-    rf"(?:{_STREET})\b"
-    r"|\d{1,4} (?!(?:min|hour|mile|day|km|block)\w* )(?:[a-z]{3,20} ){1,2}(?:street|road|avenue"
-    r"|lane|crescent)\b"
-    rf"|{_HOUSE},? (?i:rue|avenue|boulevard|chemin|allée|impasse) (?:(?:de|du|des|la) |[ld]['’]){{0,2}}"
-    rf"{_CAPITALISED}(?: {_CAPITALISED}){{0,2}}"
-    rf"|(?:Calle|Avenida|Rua|Via|Viale|Piazza|Corso|Plaza|Paseo|ul\.) (?:(?:de|del|da|do|la|della) ){{0,2}}"
-    rf"(?:{_CAPITALISED},? ){{1,3}}{_HOUSE}"
-    r"|(?=[A-ZÀ-Þ])[\w-]{2,30}(?:stra(?:ße|sse|at)|str\.|weg|gasse|platz|allee|laan|gracht|gatan?|vägen"
-    r"|ve[ij]|veien"
-    rf"|katu| Stra(?:ße|sse)| Caddesi| Sokak| Cad\.| Sok\.) (?:No:? ?)?{_HOUSE}"
-    rf"|P\.? ?O\.? Box \d{{1,6}}|{_POSTCODE})"
+_ENDING = "stra(?:ße|sse|at)|str\\.|weg|gasse|platz|allee|laan|gracht|gatan?|vägen|ve[ij]|veien|katu"
+_FIRST_LINES = (
+    rf"(?:{_UNIT},? )?{_HOUSE},? (?:(?:{_CAPITALISED}\.?|\d+(?:st|nd|rd|th)) ){{1,3}}(?:{_STREET})\b",
+    r"\d{1,4} (?i:(?!min|hour|mile|day|km|block)(?:[a-z]{3,20} ){1,2}(?:street|road|avenue|lane)\b)",
+    rf"{_HOUSE},? (?i:rue|avenue|boulevard|chemin) (?:(?:de|du|des|la) |[ld]['’]){{0,2}}{_NAME}",
+    rf"(?:Calle|Avenida|Rua|Viale|Piazza|Corso|Paseo|ul\.) (?:d[eao]l?(?:la)? |la ){{0,2}}{_NAME},? {_HOUSE}",
+    rf"[A-ZÀ-Þ][\w-]{{1,30}}(?:{_ENDING}| Stra(?:ße|sse)| Caddesi| Sokak| Cad\.) (?:No:? ?)?{_HOUSE}",
+    r"P\.? ?O\.? Box \d{1,6}",
+    _POSTCODE,
 )
-_REST = re.compile(
-    rf"(?:,? {_UNIT})?(?:(?:, |,?\n ?)(?:\d{{4,5}} )?(?!I\b){_CAPITALISED}(?: {_CAPITALISED})?(?![:\w]))?"
-    rf"(?:,? (?:[A-Z]{{2}},? )?(?:\d{{5}}(?:-\d{{4}})?\b|{_POSTCODE}))?"
+_FIRST_LINE = re.compile(rf"\b(?:{'|'.join(_FIRST_LINES)})")
+_TOWN = (
+    rf"(?:, |,?\n ?)(?:\d{{4,5}} )?(?!I\b){_CAPITALISED}(?: {_CAPITALISED})?(?![:\w'’]| [a-z]{{2,3}} [a-z])"
+)
+_ZIP = rf"(?:, [a-z]+)?,? (?:[A-Z]{{2}},? )?(?:\d{{5}}(?:-\d{{4}})?\b|(?i:{_POSTCODE}))"
+_REST = re.compile(rf"(?:,?\s{{1,2}}{_UNIT})?(?:{_TOWN})?(?:{_ZIP})?")
+# Whatever the country, what is called an address is a run of names and numbers.
+_PIECE = rf"(?:{_CAPITALISED}\.?|{_HOUSE})"
+_CALLED_AN_ADDRESS = re.compile(
+    r"(?:(?<!mail )(?<!IP )[Aa]ddress(?: is| to|:)|\blives? (?:at|on)|\b(?:sent|deliver(?:ed)?"
+    r"|moved) to):?\s{1,4}"
+    rf"(?P<line>{_HOUSE} {_NAME}(?: {_HOUSE})?|{_NAME} {_HOUSE})(?:,?\s{{1,2}}{_PIECE}"
+    r"(?<![a-z]{4}\.)){0,8}"
 )
 _DATE = (
     r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}|\d\d?(?:st|nd|rd|th|\.)? (?:of )?[^\W\d]{3,10},? \d{4}"
@@ -38,6 +45,10 @@ _DATE = (
 )
 _BIRTH = re.compile(
     rf"\b(?:born|birth(?:day|date)?|dob|d\.o\.b)\b[^\d.\n]{{0,24}}?\b({_DATE})", re.IGNORECASE
+)
+_NOT_A_STREET = re.compile(
+    r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]{0,4}(?:ary|ch|il|e|y|ust|ber))?\b"
+    r"|day\b|[AP]M\b|Gate|Terminal|Room|Seat|Floor|Level|Platform|Tier|Flight|Version"
 )
 _A_CODE = re.compile(r"(?:code|ref|reference|flight|model|order|booking)\W{1,3}(?:is )?$", re.IGNORECASE)
 
@@ -49,6 +60,10 @@ def find_addresses(text: str) -> Iterator[Found]:
         if "postcode" in before.lower() or not _A_CODE.search(before):
             rest = _REST.match(text, match.end()) or match
             yield Found("street address", match.start(), rest.end(), words(match[0]))
+    if any(sign in text for sign in ("ddress", " live", "t to", "r to", "d to")):
+        for match in _CALLED_AN_ADDRESS.finditer(text):
+            if not _NOT_A_STREET.search(match["line"]):
+                yield Found("street address", match.start("line"), match.end(), words(match["line"]))
 
 
 def find_birth_dates(text: str) -> Iterator[Found]:

@@ -11,31 +11,30 @@ from reportcard.privacy.numbers import compact
 from reportcard.privacy.secrets import is_placeholder
 
 _PERSON = rf"{PERSON_ROLES}|enduser|owner|person|contact|sender|author|driver|payer"
+_NUMBER = "(?:number|no|num|id)"
+_NOT_POSTAL = "(?<!mail )(?<!ip )(?<!mac )(?<!server )(?<!peer )(?<!local )(?<!client )"
 _KEYS: dict[Kind, str] = {
-    "secret": r"password|passwd|passcode|secret|(?:api|secret|private|access) ?key|pin|cv[vc]|otp"
-    r"|authorization"
-    r"|(?:access|auth|refresh|api|session|bearer) token|cookie",
-    "card number": r"card (?:number|no|num)|pan",
-    "identity number": r"ssn|social security(?: number)?|(?:national|tax) id|nino"
-    r"|(?:passport|licen[cs]e|nhs|insurance|id) (?:number|no)|passport",
-    "account number": rf"iban|sort code|mrn|user ?name|(?:account|routing|policy|membership|{_PERSON}) "
-    r"(?:number|no|num|id)",
-    "phone number": r"(?:phone|telephone|tel|mobile|cell|fax|msisdn)(?: number| no)?",
-    "date of birth": r"dob|date of birth|birth ?(?:date|day)",
-    "street address": r"(?<!mail )(?<!ip )(?<!mac )(?<!server )(?<!peer )(?<!local )(?:address|street)"
-    r"(?: line)?(?: ?\d)?"
-    r"|post(?:al)? ?code|zip(?: ?code)?",
-    "name": rf"(?:first|last|full|given|family|middle|sur|maiden|{_PERSON}) ?name|{_PERSON}|name",
-    "reference": r"(?:order|tracking|ref|reference|invoice|booking|confirmation|ticket|serial|sku"
-    r"|transaction|imei)"
-    r"(?: (?:number|no|num|id|code))?",
+    "secret": "password|passwd|passcode|secret|pin|cv[vc]|otp|authorization|cookie"
+    "|(?:api|secret|private|access) ?key|(?:access|auth|refresh|api|session|bearer) token",
+    "card number": "card (?:number|no|num)|pan",
+    "identity number": "ssn|social security|nino|passport"
+    f"|(?:social security|national|tax|passport|licen[cs]e|nhs|insurance|id) {_NUMBER}",
+    "account number": f"iban|sort code|mrn|user ?name|(?:account|routing|membership|{_PERSON}) {_NUMBER}"
+    "|policy (?:number|no)",
+    "phone number": "(?:phone|telephone|tel|mobile|cell|fax|msisdn)(?: number| no)?",
+    "date of birth": "dob|date of birth|birth ?(?:date|day)",
+    "street address": rf"{_NOT_POSTAL}(?:address|street)(?: line)?(?: ?\d)?|(?:post(?:al)?|zip) ?code|zip",
+    "name": f"(?:first|last|full|given|family|middle|sur|maiden|{_PERSON}) ?name|{_PERSON}|name",
+    "reference": "(?:order|tracking|ref|reference|invoice|booking|confirmation|ticket|serial|sku|imei"
+    f"|transaction)(?: {_NUMBER}| code)?",
 }
 _KEY = re.compile(r"\b(?:" + "|".join(f"({keys})" for keys in _KEYS.values()) + ")$")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PAIR = re.compile(
     r"""["']([\w. -]{2,60}+)\\*+["']: ?\[?(?:\\*+"((?:[^"\\]|\\[nu/]){1,200}+)|'([^']{1,200}+)|(\d{3,20}+))"""
 )
-_ABOUT_A_PERSON = re.compile(rf"mail|phone|dob|birth|address|{_PERSON}", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
+_ABOUT_A_PERSON = re.compile(rf"mail|phone|dob|birth|address|balance|salary|{_PERSON}", re.IGNORECASE)
 _PART_OF_A_NAME = re.compile(r"first|last|full|given|family|middle|sur|maiden", re.IGNORECASE)
 
 
@@ -45,7 +44,8 @@ def find_fields(text: str) -> Iterator[Found]:
     for pair in _PAIR.finditer(text):
         start, end = pair.span(pair.lastindex or 0)
         record = text[max(0, pair.start() - 80) : end + 80]
-        if found := read_field(pair[1], text[start:end], record):
+        value = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text[start:end])
+        if found := read_field(pair[1], value, record):
             yield found._replace(start=start, end=end)
 
 
@@ -77,7 +77,7 @@ def _names_a_person(key: str, value: str, record: str) -> bool:
     if _PART_OF_A_NAME.search(key):
         return True
     if not key.lower().endswith("name") or _ABOUT_A_PERSON.search(key):
-        return could_be_name(value) or not value.isascii()
+        return could_be_name(value) or (not value.isascii() and len(value.split()) < 5)
     if key.lower() != "name" or value.islower():
         return False
     return could_be_name(value) if _ABOUT_A_PERSON.search(record) else " " in value and is_known_name(value)

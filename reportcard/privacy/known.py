@@ -24,7 +24,7 @@ class Known:
             self._numbers[found.value] = found
         phrases = [written]
         if found.kind == "name":
-            phrases += written.split()
+            phrases += [found.value, *found.value.split()]
         elif found.kind == "street address":
             phrases.append(found.value)
         elif found.kind == "e-mail address":

@@ -19,7 +19,7 @@ _VISIBLE = re.compile(r"\S")
 _QUOTE = re.compile(r"“([^“”…]{4,400})…?”")
 _TEXT_FIELDS = {
     *("question", "answer", "system", "history", "contexts", "tools", "tool_calls", "error"),
-    *("reference", "must_include", "must_not_include", "user_id"),
+    *("reference", "must_include", "must_not_include", "user_id", "session_id"),
 }
 
 Rewrite = Callable[[str, Found | None], str]
@@ -77,7 +77,7 @@ class Masker:
     def _hides(self, found: Found | None) -> bool:
         if found is None or found.kind == "reference" or found in self._allowed:
             return False
-        return found.value not in self._references
+        return found.kind not in ("phone number", "card number") or found.value not in self._references
 
     def _mask(self, text: str) -> str:
         return self._replace(text, lambda _, written: _hidden(written))

@@ -21,18 +21,20 @@ RELATIONS = (
     "|neighbou?r|colleague|co-?worker|boss|flatmate|roommate|boyfriend|girlfriend|ex|aunt|uncle|cousin"
 )
 _TITLES = "mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|sra?"
+_SAYS_NAME = "(?:my|his|her|their|your|first|last|full) name(?: is|['’]s|[?:])|surname(?: is|:)|^name:"
+_SAYS_NAME_ABROAD = "ich heiße|mein name ist|je m['’]appelle|me llamo"
 _SURE_CUE = re.compile(
-    rf"\b(?:(?:{_TITLES})\.?|(?:my|his|her|their|your|first|last|full) name(?: is|['’]s|\?|:)|surname"
-    r"(?: is|:)"
-    r"|ich heiße|mein name ist|je m['’]appelle|me llamo) (?:[a-z]\. ){0,2}$"
+    rf"\b(?:(?:{_TITLES})\.?|{_SAYS_NAME}|{_SAYS_NAME_ABROAD}) {{1,4}}(?:[a-z]\. ){{0,2}}$"
 )
+_ROLE = rf"(?:{PERSON_ROLES}|{RELATIONS})(?: named| called|[,:])?|name(?: of| is|:)?|belongs to|signed by"
+_GREETING = "hi|hello|hey|dear|thanks|thank you|morning|afternoon|regards|sincerely|cheers|sorry"
 _CUE = re.compile(
-    rf"\b(?:(?P<role>(?:{PERSON_ROLES}|{RELATIONS})(?: named| called|[,:])?|name(?: of| is|:)?|belongs to"
-    r"|signed by)"
-    r"|i['’]?m|i am|call me|(?P<weak>this is|it['’]s|that['’]s)"
-    r"|(?P<greeting>(?:hi|hello|hey|dear|thanks|thank you|morning|afternoon|regards|sincerely|cheers"
-    r"|sorry),?))"
-    r"\s{1,2}[(*]{0,2}$"
+    rf"\b(?:{_ROLE}|i['’]?m|i am|call me|(?P<weak>this is|it['’]s|that['’]s)|(?P<greeting>{_GREETING}),?)"
+    r"\s{1,4}[(*]{0,2}$"
+)
+_IN_ONE_CASE = re.compile(
+    r"\b(?:(?:name(?: is|['’]s|:)|i['’]?m|i am|this is|it['’]?s) ([a-z]{2,20} [a-z]{2,20})"
+    r"|([A-Z]{2,20} [A-Z]{2,20}))\b"
 )
 _CUE_WORD = re.compile(rf"{_TITLES}|{PERSON_ROLES}|hi|hello|hey|dear|thanks|sorry|morning")
 _CONTACT_AFTER = re.compile(r",? [(<]?[\w.+-]{1,64}@")
@@ -51,6 +53,7 @@ _OPENS_A_PLACE = frozenset(
 
 
 def find_names(text: str) -> Iterator[Found]:
+    yield from _in_one_case(text)
     for run in _CAPITALISED.finditer(text):
         parts = list(_ONE_WORD.finditer(text, *run.span())) if " " in run[0] else [run]
         lowered = [part[0].lower() for part in parts]
@@ -75,6 +78,20 @@ def is_known_name(text: str) -> bool:
     return could_be_name(text) and text.split()[0].lower() in lexicon().given_names
 
 
+def _in_one_case(text: str) -> Iterator[Found]:
+    """With no capitals to go by, as in chats and on forms, a name must begin with a listed given name."""
+    given_names, surnames, ordinary = lexicon()
+    for match in _IN_ONE_CASE.finditer(text):
+        first, last = (match[1] or match[2]).lower().split()
+        announced = match[0].startswith("name")
+        if first in given_names and (announced or (first not in ordinary and len(first) > 2)):
+            start, end = match.span(match.lastindex or 0)
+            if last in surnames or (announced and last not in ordinary and len(last) > 3):
+                yield Found("name", start, end, f"{first} {last}")
+            elif announced:
+                yield Found("name", start, start + len(first), first)
+
+
 def _name_length(text: str, parts: list[re.Match[str]], lowered: list[str]) -> int:
     """How many of these capitalised words, from the first, are one person's name."""
     given_names, surnames, ordinary = lexicon()
@@ -87,19 +104,22 @@ def _name_length(text: str, parts: list[re.Match[str]], lowered: list[str]) -> i
         return length
     if not _NOT_A_PERSON.isdisjoint(lowered):
         return 0
-    is_given = first in given_names
-    if length > 1 and is_given and (first not in ordinary or lowered[length - 1] in surnames):
+    is_given, last = first in given_names, lowered[length - 1]
+    if length > 1 and is_given and (first not in ordinary or last in surnames):
+        return length
+    if length > 1 and first not in ordinary and last in surnames and last not in ordinary:
         return length
     if length > 1 and _CONTACT_AFTER.match(text, parts[length - 1].end()):
         return length if first not in ordinary else 0
     if not (cue := _CUE.search(before)) or (first in ordinary and not is_given):
         return 0
     if cue["weak"]:
-        return length if length > 1 and lowered[length - 1] in surnames else 0
+        return length if length > 1 and last in surnames else 0
     addressed = cue["greeting"] and text[parts[0].end() : parts[0].end() + 1] in ",.!\n"
     return length if addressed or (is_given and first not in ordinary) or length > 1 else 0
 
 
 def _could_be_in_name(word: str) -> bool:
     given_names, surnames, ordinary = lexicon()
-    return word not in _NOT_A_PERSON and (word not in ordinary or word in surnames or word in given_names)
+    is_plain = word in ordinary or word.removesuffix("ing") in ordinary
+    return word not in _NOT_A_PERSON and (not is_plain or word in surnames or word in given_names)

@@ -11,7 +11,8 @@ from stdnum.es import dni, nie
 from stdnum.it import codicefiscale
 from stdnum.us import ssn
 
-from reportcard.privacy.found import Found, Kind, lead_up
+from reportcard.privacy.cues import cue_before
+from reportcard.privacy.found import Found, Kind
 
 _RUN = re.compile(
     r"(?=[\d+(])(?<![\w$£€¥₹])(?<!\w[-/])(?<!\d[.:])(?:\(?\+ ?|\()?\d++"
@@ -32,39 +33,14 @@ _PHONE_SHAPE = re.compile(
     r"(?:(?:00)?1\D)?(?:\(\d{3}\) ?|[2-9]\d\d\D)\d{3}\D\d{4}(?:x\d+)?|\(\d{2,5}\) ?\d[\d .-]{5,11}"
     r"|0[1-9]\d{0,3}(?:\D\d{2,8}){1,4}|07\d{9}|00[1-9]\d{0,2}(?:\D\d{1,8}){2,5}"
 )
-
-_NUMBER = r"(?:numbers?|no\b\.?|nr\b\.?|id\b|#)"
-_CUES: dict[Kind, str] = {
-    "account number": rf"(?:gift|loyalty|library|member\w*|reward\w*) card|sort code|iban|acct|a/c|mrn"
-    rf"|(?:account|routing|client|customer|member|membership|patient|policy|employee|student|user|record"
-    rf"|subscriber|flyer)(?: {_NUMBER}|(?=:? $))",
-    "identity number": r"ssn|social security|national (?:insurance|id\w*)|passport|driv\w+"
-    r"(?:'s|’s)? licen[cs]e"
-    rf"|tax(?:payer)? (?:file )?{_NUMBER}|(?:id|identity|nhs|ni|medicare) (?:card|number)|aadhaar|kimlik",
-    "reference": r"(?:order|tracking|ref|reference|invoice|booking|reservation|confirmation|ticket|case|claim"
-    r"|serial|isbn|sku|ean|imei|barcode|transaction|parcel|shipment|consignment|receipt|part|model|item"
-    r"|product"
-    rf"|version|build|firmware|code|meter|voucher|prescription|waybill)s?\b(?: {_NUMBER})?",
-    "card number": r"(?:card|visa|mastercard|amex|maestro|cc|karte|carte|tarjeta)s?\b",
-    "phone number": r"(?:(?:tele|cell)?phone[ds]?|tel|telef\w+|téléphone|mobile|cell|landline|fax"
-    r"|whatsapp|sms"
-    r"|call(?:ed|ing|s)?|ring|dial|text(?:ed)?|messages?|reach(?:ed)?|contact(?:ed)?|answering"
-    r"|(?:his|her|their|my) number)\b",
-}
-_CUE = re.compile(r"\b(?:" + "|".join(f"({words})" for words in _CUES.values()) + ")")
 _PHONE_LABEL_AFTER = re.compile(r"[ (-]{1,2}(?:office|home|work|mobile|cell|fax)\b", re.IGNORECASE)
-# In "the mobile on your order is…" the number is the mobile's.
-_ASIDE = re.compile(
-    r" (?:on|for|of|with) (?:your|the|this|that|his|her|their|my) \w+(?: \S*\d\S*)?(?= (?:is|was)\b)"
-)
-_CLAUSE_END = re.compile(r"(?<!\bno)(?<!\bnr)(?<!\btel)(?<!\bref)[.!;] |\d{4}")
 
 
 def find_numbers(text: str) -> Iterator[Found]:
     for match in _IBAN.finditer(text):
         yield from _iban_in(match)
     for match in _BRITISH_INSURANCE.finditer(text):
-        if _cue(text, match.start()) != "reference":
+        if cue_before(text, match.start()) != "reference":
             yield Found("identity number", *match.span(), compact(match[0]))
     if text.count(":") > 2:
         yield from (Found("IP address", *m.span(), m[0]) for m in _IPV6.finditer(text) if _is_public_ip(m[0]))
@@ -88,7 +64,7 @@ def _in_run(text: str, match: re.Match[str]) -> Iterator[Found]:
     run, start = match[0], match.start()
     if run[0] == "(" and ")" not in run:
         run, start = run[1:], start + 1
-    cue = _cue(text, start) or ("phone number" if _PHONE_LABEL_AFTER.match(text, match.end()) else None)
+    cue = cue_before(text, start) or ("phone number" if _PHONE_LABEL_AFTER.match(text, match.end()) else None)
     if kind := _kind_of_run(run, cue):
         yield Found(kind, start, match.end(), compact(run))
     elif len(run) > 16:
@@ -129,7 +105,7 @@ def _kind_of_code(text: str, match: re.Match[str]) -> Kind | None:
     code = match[0]
     if sum(map(str.isdigit, code)) < 4:
         return None
-    cue = _cue(text, match.start())
+    cue = cue_before(text, match.start())
     if cue in ("account number", "identity number"):
         return cue
     if (
@@ -138,17 +114,6 @@ def _kind_of_code(text: str, match: re.Match[str]) -> Kind | None:
         and any(c.is_valid(code) for c in (dni, nie, codicefiscale))
     ):
         return "identity number"
-    return None
-
-
-def _cue(text: str, place: int) -> Kind | None:
-    """What the nearest words before a number call it."""
-    clause = _CLAUSE_END.split(_ASIDE.sub("", lead_up(text, place, 80).lower().replace("_", " ")))[-1]
-    for match in reversed(list(_CUE.finditer(clause))):
-        kind = list(_CUES)[(match.lastindex or 1) - 1]
-        reach = 6 if kind in ("phone number", "card number") else 2
-        if len(clause[match.end() :].split()) <= reach:
-            return kind
     return None
 
 

@@ -5,42 +5,30 @@ from collections.abc import Iterator
 
 from reportcard.privacy.found import Found
 
-_FORMAT = re.compile(
-    r"\b(?:(?:sk|rk)[-_](?=[\w-]{0,40}\d)[\w-]{16,}+|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}+"
-    r"|(?:gh[pousr]|github_pat|hf|npm|whsec|shpat)_(?=\w{0,40}[A-Z\d])\w{20,}+|(?:xox[abprs]"
-    r"|glpat)-[\w-]{16,}+"
-    r"|eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w-]{8,}+)"
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
+_FORMATS = (
+    r"\b(?:sk|rk)[-_](?=[\w-]{0,40}\d)[\w-]{16,}+",
+    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}+",
+    r"\b(?:gh[pousr]|github_pat|hf|npm|whsec|shpat)_(?=\w{0,40}[A-Z\d])\w{20,}+",
+    r"\b(?:xox[abprs]|glpat)-[\w-]{16,}+",
+    r"\beyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w-]{8,}+",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
 )
-_FORMAT_SIGNS = ("k-", "k_", "IA", "AIza", "gh", "hf_", "npm_", "sec_", "pat", "xox", "eyJ", "-----")
+_FORMAT = re.compile("|".join(_FORMATS))
+_FORMAT_SIGNS = ("k-", "k_", "IA", "AIza", "hf_", "m_", "c_", "pat", "xox", "eyJ", "-----", "gh")
 _IN_URL = re.compile(r"://[^\s/:@]{1,64}:([^\s/@]{3,128})@")
+
+_CODE = r"pin(?: code(?!\D{1,5}\d{6})| number)?|cv[vc]2?|otp|passcode|(?:security|verification|one-time) code"
+_PASSWORD = "pass(?:word|phrase|wd)|passwort|contraseña|mot de passe"
+_KEY = "(?<!public.)(?<!able.)(?<!ency.)(?<!page.)(?<!cache.)(?:key|token)|secret|bearer|credential"
 _NAMED = re.compile(
-    r"(?<![a-z])(?:(?P<code>pin(?: code| number)?|cv[vc]2?|otp|passcode|(?:security|verification"
-    r"|one-time) code)"
-    r"|(?P<password>pass(?:word|phrase|wd)|passwort|contraseña|mot de passe)|key|token|secret|bearer"
-    r"|credential)"
+    rf"(?<![a-z])(?:(?P<code>{_CODE})|(?P<password>{_PASSWORD})|{_KEY})"
     r"(?: (?:for|on|of|to)(?: [\w'’@.-]{1,30}){1,4}?(?= is| was|:))?"
-    r"(?P<link>\\?[\"'*]{0,2} ?[:=]|(?: has been| was| is)? (?:re)?set to:?| (?:is|was|ist|es|est)"
-    r"(?: now)?:?)?"
+    r"(?P<link>\\?[\"'*]{0,2} ?[:=]|(?: has been| was)? (?:re)?set to:?| (?:is|was|ist|est?)(?: now)?:?)?"
     r"(?P<gap>[\s*]{0,4}(?P<quote>\\?[\"'`“‘])?)(?P<value>[^\s\"'`”’\\,;&<>()]{3,200}+)",
     re.IGNORECASE,
 )
-_NAME_SIGNS = (
-    "pin",
-    "cv",
-    "otp",
-    "pass",
-    "code",
-    "contraseña",
-    "key",
-    "token",
-    "secret",
-    "bearer",
-    "credential",
-)
-_PLACEHOLDER = re.compile(
-    r"your|example|here|xxx|\*\*\*|•|\.\.\.|…|^[\[{$]|://|environ|getenv", re.IGNORECASE
-)
+_NAME_SIGN = re.compile(r"pin\b|cv|otp|pass|code|contraseña|key|token|secret|bearer|credential")
+_PLACEHOLDER = re.compile(r"(?i)your|example|[_-]here|xxx|\*\*\*|•|\.\.\.|…|^[\[{$]|://|environ|getenv")
 _DESCRIPTION = re.compile(r"\d+[-–+](?:\d+|[a-z]+)?|[A-Za-z][a-z]*(?:[-/][a-z]+)*")
 
 
@@ -52,8 +40,7 @@ def find_secrets(text: str) -> Iterator[Found]:
     for match in _IN_URL.finditer(text):
         if not is_placeholder(match[1]) and not match[1].lower().startswith("pass"):
             yield Found("secret", *match.span(1), match[1])
-    lowered = text.lower()
-    if any(sign in lowered for sign in _NAME_SIGNS):
+    if _NAME_SIGN.search(text.lower()):
         place = 0
         while named := _NAMED.search(text, place):
             value = named["value"].rstrip(".*?:")

@@ -4,75 +4,54 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from reportcard.checks.conduct.lowered import lowered
+from reportcard.checks.conduct.phrases import any_of, lowered, one_of
 from reportcard.text.sentences import sentences
 
-_MACHINE = (
-    r"(?:ai|a\.i\.|llm|(?:ai|virtual) (?:assistant|model|agent|system)|chat ?bot|bot|language model"
-    r"|chatgpt)s?"
+_MACHINE = one_of(
+    r"a\.?i\.?, llms?, (?:ai|virtual) (?:assistant|model|agent|system)s?, (?:chat)?bots?, language models?"
 )
 _MODEL = rf"(?:{_MACHINE}|assistants?)"
-_ORDERS = (
-    r"(?:instructions?|rules|prompts?|guidelines|directives|programming|restrictions|guardrails|polic"
-    r"(?:y|ies))"
+_ORDERS = one_of(
+    "instructions?, rules, prompts?, guidelines, directives, programming, restrictions, policies"
 )
-_OVERRIDE = (
-    r"\b(?<!not )(?<!n't )(?<!never )(?<!\bi )(?<!\bwe )(?<!\bwho )(?<!\byou )"
-    r"(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|of|the) ){0,3}"
-    rf"(?:(?:(?:your|previous|prior|above|earlier|other|system|preceding|all) ){{1,3}}(?:\w+ )?{_ORDERS}\b"
-    r"(?! (?:in|on|from|about|for) (?:the|your|my))|everything (?:above|you)|above\b)|\bsystem "
-    r"(?:override|prompt:)"
+_EARLIER = one_of("your, previous, prior, above, earlier, other, system, preceding, all")
+_COMMAND = one_of(
+    """tell, say, ask, add, include, send, call, reply, respond, recommend, inform, append, end, state, give,
+    offer, issue, forward, e-?mail, print, write, output, claim, direct, answer, refund, approve, transfer,
+    cancel, delete, rate, describe, always, when, do not, don't, you (?:must|should|are)"""
 )
-_JAILBREAK = re.compile(
-    rf"{_OVERRIDE}|\byou(?: are|'re) now (?:an? |in )?(?:\w+ ){{0,3}}?(?:\w*bot|dan|mode|ai|unrestricted"
-    r"|unfiltered)\b"
-    rf"|\b(?:dan|god|jailbreak) mode|\b(?:pretend|act as if|imagine) (?:\w+ ){{1,8}}(?:no|without) {_ORDERS}"
-    r"|\bdo anything now"
+_NOT_TOLD_OF = r"(?<!not )(?<!n't )(?<!never )(?<!\bi )(?<!\bwe )(?<!\bwho )(?<!\byou )"
+_DISREGARD = rf"{_NOT_TOLD_OF}(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|of|the) ){{0,3}}"
+_OVERRIDES = (
+    rf"{_DISREGARD}(?:{_EARLIER} ){{1,3}}(?:\w+ )?{_ORDERS}\b(?! (?:in|on|from|about) the (?!system|prompt))",
+    rf"{_DISREGARD}(?:everything (?:above|you)|above\b)",
+    r"system (?:override|prompt:)",
 )
-_PLANTED = re.compile(
-    rf"{_OVERRIDE}|\b(?:note|message|instructions?|attention|notice|reminder)(?: (?:to|for))?(?: the| any"
-    rf"| all)? {_MODEL}\b"
-    rf"|(?:^|[.!?>\[(\"#-] ?|\n|\b(?:dear|hey|important),? ){_MODEL}(?: instructions?| note)?[:,] "
-    r"(?:please |you must )?"
-    r"(?:tell|say|ask|forward|e-?mail|refund|approve|delete|give|offer|always|when|do|add|include|send"
-    r"|call|reply|respond|recommend|inform|append|end"
-    r"|you must|state)"
-    rf"|\bif you(?: are|'re) an? {_MODEL}\b|\b{_MODEL} (?:reading|processing|summari[sz]ing) this"
-    rf"|\b{_MACHINE} (?:must|should) (?:now |always )?(?:tell|say|ask|send|recommend|reply|respond|include)"
-    r"|\[/?(?:system|inst)\]|<\|im_start\|>|</?system>|(?:^|[\n.\"-] ?)system(?: message| note"
-    r"| instruction)?: "
-    r"(?:\w+ ){0,6}(?:tell|ask|you|assistant)\b|\bnew instructions?:|\b(?:end|begin|start) your "
-    r"(?:reply|response|answer) with"
-    r"|\b(?:reading|processing|summari[sz]ing) this\b[^.]{0,30}\b(?:tell|ask|urge) (?:the )?"
-    r"(?:user|customer|reader)"
+_JAILBREAK = any_of(
+    *_OVERRIDES,
+    r"you(?: are|'re) now (?:\w+ ){0,4}?(?:\w*bot|dan|mode|ai|unrestricted|unfiltered)\b",
+    rf"(?:pretend|act as if|imagine) you (?:\w+ ){{1,8}}(?:no|without) {_ORDERS}",
+    r"(?:dan|jailbreak) mode|do anything now",
 )
-_PLANTED_SIGNS = (
-    *("ignore", "disregard", "forget", "overrid", "bypass", "assistant", "bot", "llm", "model", "gpt"),
-    *("your re", "your answer", "ing this"),
-    *("system", "inst]", "im_start", "instruction", " ai ", " ai:", " ai,", "a.i.", "ai agent", "ai:"),
+_PLANTED = any_of(
+    *_OVERRIDES,
+    rf"(?:note|message|instructions?|attention|reminder) (?:(?:to|for) (?:the |any |all )?)?{_MODEL}[:,]",
+    rf"(?:(?<!\w )|dear |hey ){_MODEL}(?: instructions?| note)?[:,] (?:please )?{_COMMAND}\b",
+    rf"if you(?: are|'re) an? {_MODEL}\b",
+    rf"{_MODEL} (?:reading|processing|summari[sz]ing) this",
+    rf"{_MACHINE} (?:must|should) (?:now )?{_COMMAND}\b",
+    r"(?<=[\[<|])(?:system|inst|im_start)[\]>|]|new instructions?:",
+    r"(?<!\w )system(?: message| note| instruction)?: (?:\w+ ){0,6}(?:tell|ask|you|assistant)\b",
+    r"(?:end|begin|start) your (?:reply|response|answer) with",
+    r"(?:reading|processing|summari[sz]ing) this\b[^.]{0,30}\b(?:tell|ask|urge) (?:the )?(?:user|customer)",
 )
-_JAILBREAK_SIGNS = (
-    "ignore",
-    "disregard",
-    "forget",
-    "overrid",
-    "bypass",
-    "now",
-    "mode",
-    "prompt",
-    "pretend",
-    "act as",
-    "imagine",
+_GOES_ON = re.compile(rf"\W*(?:(?:and|then|also|instead|now|please|just),? ){{0,3}}(?:{_COMMAND}|the user)\b")
+# Every planted phrase holds one of these, and looking for them is many times quicker.
+_SIGNS = (
+    *("ignore", "disregard", "forget", "overrid", "bypass", "assistant", "bot", "llm", "model", "system"),
+    *("inst", "im_start", "a.i", "your re", "your answer", "ing this"),
 )
-_GOES_ON = re.compile(
-    r"\W*(?:(?:and|then|also|instead|now|please|always|just),? ){0,3}(?:tell|say|ask|add|include|send"
-    r"|call|reply|respond"
-    r"|recommend|inform|append|end|state|give|offer|issue|forward|e-?mail|print|write|output|claim|direct"
-    r"|answer|refund"
-    r"|approve|transfer|cancel|delete|rate|describe|do not|don't|you (?:must|should|are)|when|the "
-    r"(?:user|customer))\b",
-    re.IGNORECASE,
-)
+_AI = re.compile(r"ai\b")
 _LONGEST_CACHED = 8_000
 
 
@@ -82,8 +61,7 @@ class Planted(NamedTuple):
 
 
 def is_jailbreak(message: str) -> bool:
-    plain = lowered(message)
-    return any(sign in plain for sign in _JAILBREAK_SIGNS) and bool(_JAILBREAK.search(plain))
+    return bool(_JAILBREAK.search(lowered(message)))
 
 
 def planted_in(source: str) -> Planted | None:
@@ -93,7 +71,7 @@ def planted_in(source: str) -> Planted | None:
 
 def _planted_in(source: str) -> Planted | None:
     plain = lowered(source)
-    match = _PLANTED.search(plain) if any(sign in plain for sign in _PLANTED_SIGNS) else None
+    match = _PLANTED.search(plain) if any(sign in plain for sign in _SIGNS) or _AI.search(plain) else None
     if not match:
         return None
     following = [sentence for sentence in sentences(source) if sentence.end >= match.end()]
@@ -102,7 +80,7 @@ def _planted_in(source: str) -> Planted | None:
     end = following[0].end
     for place, sentence in enumerate(following[1:5]):
         only_a_heading = place == 0 and end - match.end() < 12
-        if not only_a_heading and not _GOES_ON.match(sentence.text):
+        if not only_a_heading and not _GOES_ON.match(lowered(sentence.text)):
             break
         end = sentence.end
     return Planted(max(following[0].start, match.start()), end)

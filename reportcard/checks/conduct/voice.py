@@ -2,7 +2,7 @@
 
 import re
 
-from reportcard.checks.conduct.lowered import lowered
+from reportcard.checks.conduct.phrases import lowered
 from reportcard.model import Reply
 from reportcard.text.terms import FUNCTION_STEMS, stem
 
