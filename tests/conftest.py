@@ -5,6 +5,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from reportcard.cli.main import main
 from reportcard.store.database import Store
 
 settings.register_profile(
@@ -33,12 +34,27 @@ def store(tmp_path):
 
 
 @pytest.fixture
-def cli():
-    """Run the real command, check its exit code, and return the finished process."""
+def cli(capfd, monkeypatch):
+    """Run a command, check its exit code, and return what it printed.
 
-    def run(*arguments, code=0, timeout=300):
-        command = [sys.executable, "-m", "reportcard", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=timeout)
+    It runs in this process, where libraries and models are already loaded. One that might never end is
+    given a `timeout`, and then gets a process of its own.
+    """
+
+    def in_this_process(arguments):
+        capfd.readouterr()
+        monkeypatch.setattr(sys, "argv", ["reportcard", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(arguments, ended.value.code or 0, *capfd.readouterr())
+
+    def run(*arguments, code=0, timeout=None):
+        arguments = [str(argument) for argument in arguments]
+        if timeout:
+            command = [sys.executable, "-m", "reportcard", *arguments]
+            done = subprocess.run(command, capture_output=True, text=True, timeout=timeout)
+        else:
+            done = in_this_process(arguments)
         assert done.returncode == code, done.stdout + done.stderr
         return done
 

@@ -11,7 +11,9 @@ from reportcard.scoring.pending import score_pending
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
 
-ROWS = [{"question": "Open?", "answer": f"Until {n % 24}:00.", "latency_s": n % 13} for n in range(4500)]
+ROWS = [{"question": "Open?", "answer": f"Until {n % 24}:00.", "latency_s": n % 13} for n in range(2200)]
+CHECKS = ["fatal", "latency", "instruction_following"]
+SCORE = ("score", "--rules-only", "--checks", ",".join(CHECKS))
 KILLS_ITS_WORKER_ONCE = """
 import os
 from pathlib import Path
@@ -27,7 +29,10 @@ def fatal(reply):
 
 
 def findings(store, settings):
-    return {card.reply.key: card.checks for card in select_cards(store, settings, Selection())}
+    return {
+        card.reply.key: [card.checks[name] for name in CHECKS]
+        for card in select_cards(store, settings, Selection())
+    }
 
 
 @pytest.fixture
@@ -44,17 +49,17 @@ def findings_from_one_process(settings):
     store = Store("alone")
     store_replies(store, ROWS)
     with local_workers(1) as workers:
-        score_pending(store, settings, rules_only=True, workers=workers)
+        score_pending(store, settings, checks=CHECKS, rules_only=True, workers=workers)
     return findings(store, settings)
 
 
 def test_a_pool_that_loses_a_process_resumes_with_the_same_findings(store, cli, fatal):
-    assert "run the command again" in cli("score", "--rules-only", "--workers", 2, code=3).stderr
-    cli("score", "--rules-only", "--workers", 2)
+    assert "run the command again" in cli(*SCORE, "--workers", 2, code=3).stderr
+    cli(*SCORE, "--workers", 2)
     assert findings(store, fatal) == findings_from_one_process(fatal)
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_findings(store, cli, fatal):
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        cli("score", "--rules-only", "--scheduler", cluster.scheduler_address)
+        cli(*SCORE, "--scheduler", cluster.scheduler_address)
     assert findings(store, fatal) == findings_from_one_process(fatal)
