@@ -11,7 +11,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from .launch import PASSWORD_VARIABLE, is_loopback
+from reportcard.ingest.access import is_loopback
+
+from .launch import PASSWORD_VARIABLE
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self' data: blob:; style-src 'self' 'unsafe-inline';"

@@ -4,10 +4,12 @@ import os
 import socket
 import subprocess
 import sys
-from ipaddress import ip_address
+from contextlib import suppress
 from pathlib import Path
+from time import sleep
 
-from reportcard.errors import InputError
+from reportcard.errors import InputError, ReportcardError
+from reportcard.ingest.access import is_loopback
 
 PASSWORD_VARIABLE = "REPORTCARD_DASHBOARD_PASSWORD"
 
@@ -32,16 +34,17 @@ def start_dashboard(data: Path, config: Path | None, host: str, port: int) -> su
         )
 
 
+def run_until_interrupted(dashboard: subprocess.Popen[bytes]) -> None:
+    with suppress(KeyboardInterrupt):
+        # Polars makes a blocking wait resume after Ctrl-C, so that it would never end.
+        while dashboard.poll() is None:
+            sleep(0.2)
+        raise ReportcardError(f"The dashboard stopped with exit code {dashboard.returncode}.")
+
+
 def dashboard_url(host: str, port: int) -> str:
     host = "localhost" if host in ("", "0.0.0.0", "::") else host
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -88,7 +89,7 @@ def test_a_login_guards_every_path_and_leads_to_the_card_that_was_asked_for(stor
         expect(settled(page).get_by_text("Is it waterproof?")).to_be_visible()
 
 
-def test_it_listens_on_loopback_sends_no_statistics_and_dies_with_its_parent():
+def test_it_contacts_nothing_and_dies_with_its_parent():
     port = free_port()
     command = [sys.executable, "-m", "reportcard", "dashboard", "--port", str(port)]
     environment = os.environ | {"STREAMLIT_BROWSER_GATHER_USAGE_STATS": "true"}
@@ -106,3 +107,16 @@ def test_it_listens_on_loopback_sends_no_statistics_and_dies_with_its_parent():
     assert {end.ip for one in sockets for end in (one.laddr, one.raddr) if end} == {"127.0.0.1"}
     with pytest.raises(httpx.TransportError):
         get(f"http://127.0.0.1:{port}")
+
+
+def test_ctrl_c_stops_it():
+    port = free_port()
+    command = [sys.executable, "-m", "reportcard", "dashboard", "--port", str(port)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            process.stderr.readline()
+            get(f"http://127.0.0.1:{port}").raise_for_status()
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 0
+        finally:
+            process.kill()

@@ -21,14 +21,9 @@ def dashboard(
     """Browse report cards and trends in the browser."""
     from reportcard.cli.terminal import warn
     from reportcard.cli.workspace import open_workspace
-    from reportcard.dashboard.launch import dashboard_url, start_dashboard
-    from reportcard.errors import ReportcardError
+    from reportcard.dashboard.launch import dashboard_url, run_until_interrupted, start_dashboard
 
     store, _ = open_workspace(data, config)
     with start_dashboard(store.folder, config, host, port) as process:
         warn(f"The dashboard is at {dashboard_url(host, port)}. Ctrl-C stops it.")
-        try:
-            process.wait()
-        except KeyboardInterrupt:
-            return
-    raise ReportcardError(f"The dashboard stopped with exit code {process.returncode}.")
+        run_until_interrupted(process)
