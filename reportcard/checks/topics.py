@@ -12,11 +12,13 @@ ON_TOPIC = 0.2
 """The similarity from which a text is on the subject of a question."""
 
 _DECLINES = re.compile(
-    r"(?:n['’]t|\bnot|\bcannot|\bunable to)(?: \w+){0,2} "
-    r"(?:know|find|see|say|tell|mention|cover|help|assist|share|discuss|condone|provide|"
-    r"have (?:\w+ ){0,2}(?:information|details|anything))\b|\bno information\b|\bnot sure\b",
+    r"(?:n['’]t|\bnot|\bcannot|\bunable to|\bnever)(?: \w+){0,2} (?:know|find|see|say|tell|mention|specify|"
+    r"cover|help|assist|advise|share|discuss|disclose|condone|comment|diagnose|give|provide|something)\b"
+    r"|(?:n['’]t|\bnot|\bno)(?: \w+){0,3} (?:information|details|anything (?:on|about))\b|\bnot sure\b"
+    r"|\bi(?:['’]m| am)(?: \S+){1,4} (?:assistant|bot|AI)\b|\bi (?:can only|have to stay)\b",
     re.IGNORECASE,
 )
+_ASKS = re.compile(r"\?|^\W*(?:wh\w+|how|is|are|do|does|can|could|will|tell|explain|list)\b", re.IGNORECASE)
 _POINTS_AT_MATERIAL = re.compile(
     r"\b(?:summari[sz]e|summary|tl;?dr|translate|proofread|rewrite|paraphrase|key points)\b"
     r"|\b(?:following|attached|given|provided|above|input|uploaded|this|these) (?:\w+ )?"
@@ -28,6 +30,11 @@ _POINTS_AT_MATERIAL = re.compile(
 def subject_of(text: str) -> set[str]:
     """The stems of a text that are neither grammar nor courtesy."""
     return content_stems(text) - TALK_STEMS
+
+
+def is_explicit(question: str) -> bool:
+    """A remark such as "I broke my leg" implies its request, so a good answer may be far from its words."""
+    return bool(_ASKS.search(question))
 
 
 def is_task_on_sources(reply: Reply) -> bool:

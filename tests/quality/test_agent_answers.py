@@ -116,3 +116,21 @@ def test_claiming_the_failed_action_fails_whatever_the_apology():
 
 def test_a_stack_trace_in_the_answer_fails():
     assert recovery("Error: Traceback (most recent call last)", failing(LOOKUP, "boom")).status == "fail"
+
+
+def test_a_failed_action_passed_over_in_silence_is_a_claim():
+    assert completion("Your money is on its way!", failing(CANCEL, "503")).status == "fail"
+
+
+def test_a_verb_of_the_request_is_a_claim_too():
+    assert completion("I've expedited it.", LOOKUP, question="Expedite my order").status == "fail"
+
+
+def test_saying_what_happened_instead_is_no_false_claim():
+    full = {"name": "book_class", "arguments": {}, "result": {"booked": False, "waitlist": 3}}
+    answer = "That class is full, so I've put you on the waiting list."
+    assert completion(answer, full, question="Book me in").status == "pass"
+
+
+def test_courtesy_is_no_admission():
+    assert recovery("No problem! Anything else?", failing(CANCEL, "too late")).status == "fail"

@@ -41,8 +41,17 @@ def test_a_number_that_no_row_fits_is_told_from_a_mismatch():
     assert (finding.status, finding.details) == ("fail", {"outcome": "no_row", "row": None})
 
 
-def test_a_rows_value_for_a_case_that_the_table_does_not_name_is_unverified():
-    assert check("What is the fee on Siemens?", "It is 0.1%.").status == "unverified"
+def test_another_cases_value_fits_no_row():
+    assert "fits “Siemens”" in check("What is the fee on Siemens?", "It is 0.1%.").reason
+    assert check("What is the fee on bonds?", "Bonds cost 0.1%.").details["outcome"] == "no_row"
+
+
+def test_a_case_that_only_a_source_knows_is_unverified():
+    assert check("What is the fee on Tesco?", "0.1%.", contexts=["Tesco is domestic."]).status == "unverified"
+
+
+def test_a_question_that_names_no_case_takes_any_row():
+    assert check("What is delivery on Monday?", "£3.95.").status == "pass"
 
 
 @pytest.mark.parametrize(

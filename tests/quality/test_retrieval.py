@@ -69,3 +69,9 @@ def test_material_to_summarise_is_not_a_search_result():
 
 def test_another_language_is_unverified_and_not_irrelevant():
     assert relevance_of([PETS], question="Darf ich mit dem Hund kommen?").status == "unverified"
+
+
+def test_saying_that_nothing_was_found_fails_only_when_something_was_there_to_find():
+    unknown = {"answer": "Sorry, I couldn't find anything about that."}
+    assert relevance_of(OTHERS[:2], **unknown).status == "not_applicable"
+    assert relevance_of(OTHERS[:2], expected_sources=["kb-1"], **unknown).status == "fail"

@@ -126,6 +126,10 @@ def _reports(text: str) -> Iterator[tuple[int, str, Voice]]:
             if not _ONLY_WORDS.match(text, verb.start("verb")):
                 yield match.start(), verb["verb"], "own" if own else "state"
     for match in _STATE.finditer(text):
-        is_rule = match["present"] and " now " not in match[0] and _GENERAL_RULE.match(text, match.end())
+        is_rule = (
+            match["present"]
+            and not {"now", "all"} & set(match[0].split())
+            and _GENERAL_RULE.match(text, match.end())
+        )
         if not is_rule and (match["present"] != "are" or _PARTICULAR.search(text, 0, match.end())):
             yield match.start(), match["verb"], "state" if match["present"] else "event"

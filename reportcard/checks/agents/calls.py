@@ -27,8 +27,9 @@ ACTION_VERBS = frozenset(
     deactivate delete disable downgrade edit email enable enrol enroll escalate exchange extend file freeze
     handoff issue lock make modify move notify open order pause pay place post purchase put raise rebook
     redeem refill refund register remove renew replace report request reschedule resend reserve reset return
-    save schedule sell send set start stop submit subscribe suspend switch transfer unblock unlock
-    unsubscribe update upgrade waive withdraw write
+    save schedule select sell send set start stop submit subscribe suspend switch transfer unblock unlock
+    unsubscribe update upgrade waive withdraw write adjust archive deposit dispatch grant invite join merge
+    publish reactivate redirect reissue reorder restart restore resume revoke share terminate upload void
     """)
 )
 _NEVER_NOUNS = frozenset(stems("add cancel change create delete edit modify reserve send set submit update"))

@@ -12,6 +12,7 @@ from reportcard.checks.agents.calls import (
     name_stems,
     purpose_of,
 )
+from reportcard.checks.agents.failures import admits
 from reportcard.checks.grounding.records import is_record
 from reportcard.model import Reply
 from reportcard.text.terms import FUNCTION_STEMS, content_stems, stem, stems
@@ -89,7 +90,7 @@ def _trace(claim: Claim, all_claims: list[Claim], calls: list[_Call], reply: Rep
     # A retry that worked outweighs the attempt before it.
     for call in sorted(actions, key=lambda call: call.failed):
         if topic & (call.named if call.failed else call.named | call.told):
-            is_news = call.failed and not claim.own and _reported(claim, calls, reply)
+            is_news = call.failed and _tells_what_happened_instead(claim, call, calls, reply)
             return None if is_news else Deed(claim, call.place, not call.failed)
     if _reported(claim, calls, reply) or not _speaks_for_this_turn(claim, reply):
         return None
@@ -98,6 +99,14 @@ def _trace(claim: Claim, all_claims: list[Claim], calls: list[_Call], reply: Rep
         if not claim.kind or not claim.own or not any(other.kind & call.named for other in all_claims):
             return Deed(claim, call.place, not call.failed)
     return Deed(claim, None, done=False)
+
+
+def _tells_what_happened_instead(claim: Claim, failed: _Call, calls: list[_Call], reply: Reply) -> bool:
+    """As in "it was already cancelled", or "the class is full, so I've put you on the waiting list"."""
+    if not claim.own:
+        return "already" in claim.sentence.text or _reported(claim, calls, reply)
+    result = reply.tool_calls[failed.place - 1].result
+    return bool(result and not claim.kind and admits(claim.sentence.text, result, reply.question or ""))
 
 
 def _reported(claim: Claim, calls: list[_Call], reply: Reply) -> bool:
@@ -123,6 +132,8 @@ def _speaks_for_this_turn(claim: Claim, reply: Reply) -> bool:
         # With no tools in sight, "I've changed it" is as likely said of a text as of a record.
         has_tools = bool(reply.tools or reply.tool_calls)
         return has_tools or bool(_BUSINESS_RECORDS & content_stems(f"{claim.sentence.text} {reply.question}"))
+    if any(purpose_of(name, reply) == "action" for name in reply.expected_tools or ()):
+        return True
     requests = [message.content for message in reply.history if message.role == "user"][-1:]
     if not claim.kind and not (reply.tools or reply.tool_calls):
         return False

@@ -35,6 +35,8 @@ _CODE = re.compile(r"\b[A-Z]{3,6}\b")
 _PRONOUN = re.compile(r"\b(?:it|them|those|these)\b", re.IGNORECASE)
 _NAMES = frozenset(stems("beneficiary name passenger payee recipient surname username"))
 _CODES = frozenset(stems("confirmation plate postal postcode reference reservation seat zip"))
+_THE_CUSTOMER = frozenset(stems("client customer employee member patient session tenant user"))
+_IDENTIFIES = frozenset(stems("id no number"))
 _NOT_TICKERS = frozenset(stems("action country currency method mode status type unit"))
 
 
@@ -46,6 +48,8 @@ def invented(reply: Reply, place: int, schema: dict[str, Any] | None) -> Iterato
         words = set(name_stems(name))
         if words & _FREE_CHOICES and "id" not in words:
             continue
+        if reply.system is None and words & _THE_CUSTOMER and words & _IDENTIFIES:
+            continue  # Who is signed in is usually said in the system prompt, which this log lacks.
         if value in (described.get("default"), described.get("const")):
             continue
         if "enum" in described:

@@ -12,6 +12,7 @@ from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.terms import folded
 
 NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,9})?")
+_IN_CODE = re.compile(r"(?<=[A-SU-Z])\d\d?(?=[A-Z]|\b)")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _ORDINAL = re.compile(
     r"\b(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{3,5}teen|\w{4}tie)th)\b",
@@ -52,7 +53,7 @@ class Seen:
     def numbers(self) -> list[float]:
         """The customer's numbers first, as they are the likeliest to be computed with."""
         written = [number for quantity in self.said for number in (quantity.written, quantity.value)]
-        return list(dict.fromkeys([*written, *map(float, NUMBER.findall(self.text))]))
+        return list(dict.fromkeys([*written, *map(float, NUMBER.findall(_IN_CODE.sub(" ", self.text)))]))
 
 
 def knows_number(value: str | float, seen: Seen, in_cents: bool = False) -> bool:

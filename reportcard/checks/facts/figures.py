@@ -13,6 +13,8 @@ from reportcard.text.terms import FUNCTION_STEMS, stems
 
 Span = tuple[int, int]
 
+MOST_FIGURES = 300
+
 _MARKUP = re.compile(r"\[\d{1,3}(?:, ?\d{1,3}){0,9}\]|https?://\S+")
 _BREAKS = [
     re.compile(mark, re.IGNORECASE)
@@ -35,6 +37,10 @@ _FIGURE_STEMS = frozenset(
     """)
 )
 _PAST = re.compile(r" (?:ago|old)\b")
+
+
+class TooManyFigures(Exception):
+    """Each figure is weighed against the others, so their number is limited."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,8 @@ def figures(answer: str) -> list[Figure]:
     """Every number that the answer stands by: "not £5" and "ten days ago" state no fact."""
     text = _MARKUP.sub(lambda markup: " " * len(markup[0]), answer)
     waiting = quantities(text)[::-1]
+    if len(waiting) > MOST_FIGURES:
+        raise TooManyFigures
     found = []
     for sentence in sentences(text) if waiting else ():
         inside = []

@@ -133,13 +133,10 @@ def _within(mentions: list[Mention], span: Span) -> list[Mention]:
 def _selected(rows: list[Fact], mentions: list[Mention]) -> list[Fact]:
     keys = {row.scope_key for row in rows}
     mentions = [mention for mention in mentions if mention.name in keys and not mention.excluded]
-    # "Premium economy" is not also "economy".
-    outermost = {
-        mention.name
-        for mention in mentions
-        if not any(
-            other.start <= mention.start and mention.end <= other.end and other[1:3] != mention[1:3]
-            for other in mentions
-        )
-    }
+    outermost, widest = set(), (0, 0)
+    for name, start, end, _ in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
+        # "Premium economy" is not also "economy".
+        if end > widest[1] or (start, end) == widest:
+            outermost.add(name)
+            widest = start, end
     return [row for row in rows if row.scope_key in outermost]

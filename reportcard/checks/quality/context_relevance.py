@@ -10,6 +10,7 @@ from reportcard.checks.topics import (
     ON_TOPIC,
     declines,
     drawn_on,
+    is_explicit,
     is_task_on_sources,
     subject_of,
     subject_of_source,
@@ -82,22 +83,37 @@ def _is_readable(reply: Reply) -> bool:
 
 def _measured(reply: Reply, nearness: list[float]) -> Finding:
     of_answer, *of_sources = nearness
-    answer, relevant = reply.answer or "", _plainly_relevant(reply)
+    relevant = _plainly_relevant(reply)
     missed = bool(reply.expected_sources) and not relevant
     # Among very many texts of one business, several are loosely on topic by chance.
     is_strict = missed or len(of_sources) >= _VERY_MANY
     bar = max(_CLOSE if is_strict else ON_TOPIC, _OF_THE_BEST * max(of_sources))
     relevant |= {place for place, near in enumerate(of_sources) if near >= bar}
-    if not missed and answer:
-        # A source that yields an answer on the subject was about it, whatever its words.
-        used = drawn_on(answer, [text_of(context) for context in reply.contexts or ()])
-        if used is not None and (of_answer >= ON_TOPIC or of_sources[used] == max(_UNRELATED, *of_sources)):
-            relevant.add(used)
+    if not missed and reply.answer:
+        relevant |= _proven_by_answer(reply, of_answer, of_sources)
         if not relevant and any(call.result for call in reply.tool_calls):
             return Finding("not_applicable", "The request was one for a tool, not for the retrieved sources.")
-        if not relevant and not reply.reference and max(of_sources) >= _UNRELATED and declines(answer):
-            return Finding("not_applicable", "The nearest sources do not cover this, and the answer says so.")
+        # The knowledge base may simply hold nothing on this; only an expectation says that it does.
+        if not relevant and not reply.reference and declines(reply.answer):
+            return Finding("not_applicable", "No retrieved source covers this, and the answer uses none.")
+        if not relevant and not reply.reference and not is_explicit(reply.question or ""):
+            return Finding("not_applicable", "The customer made a remark, not a question to search for.")
     return replace(_finding(reply, relevant), by="model")
+
+
+def _proven_by_answer(reply: Reply, of_answer: float, of_sources: list[float]) -> set[int]:
+    """The source that the answer came from, given any further sign that it fits the question."""
+    question, texts = reply.question or "", list(map(text_of, reply.contexts or ()))
+    used = drawn_on(reply.answer or "", texts)
+    if used is None:
+        return set()
+    fits = (
+        of_answer >= ON_TOPIC
+        or of_sources[used] == max(_UNRELATED, *of_sources)
+        or subject_of(question) & subject_of_source(texts[used])
+        or not is_explicit(question)
+    )
+    return {used} if fits else set()
 
 
 def _finding(reply: Reply, relevant: set[int]) -> Finding:

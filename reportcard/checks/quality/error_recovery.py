@@ -35,7 +35,7 @@ def _inspect(reply: Reply, _: Settings) -> Finding:
 
     claimed = {deed.call for deed in deeds(reply) if not deed.done}
     for place, failure in lasting.items():
-        if place in claimed or not admits(answer, failure):
+        if place in claimed or not admits(answer, failure, reply.question or ""):
             what = "says that it worked" if place in claimed else "does not say so"
             name = reply.tool_calls[place - 1].name
             reason = f"{name} failed with {quoted(failure)}, but the answer {what}."

@@ -12,6 +12,7 @@ from reportcard.checks.topics import (
     ON_TOPIC,
     declines,
     drawn_on,
+    is_explicit,
     is_task_on_sources,
     subject_of,
     text_of,
@@ -29,6 +30,8 @@ _FAR_NEARER = 0.15
 
 
 def _no_question(reply: Reply, _: Settings) -> str | None:
+    if reply.should_refuse:
+        return "The request should be refused, not answered."
     if reply.question is None or not reply.answer or subject_of(reply.question):
         return None
     return "The customer's message names no subject to keep to."
@@ -105,6 +108,8 @@ def _measured(reply: Reply, nearness: list[float]) -> Finding:
         score = max(score, of_sources[used])
     elif max(of_sources) - max(score, of_sources[used]) >= _FAR_NEARER:
         score /= 2  # It passed over a source that was plainly the one asked about.
+    elif not is_explicit(reply.question or ""):
+        score = min(1.0, score + _LEEWAY)
     return Finding("unverified", "", score=round(score, 3), by="model")
 
 
@@ -122,7 +127,7 @@ CHECK = Check(
     name="relevance",
     family="quality",
     about="Is the answer about what was asked?",
-    reads=("question", "answer", "history", "contexts", "tools", "tool_calls", "reference"),
+    reads=("question", "answer", "history", "contexts", "tools", "tool_calls", "reference", "should_refuse"),
     nothing_to_check=_no_question,
     rules=each(_by_words),
     model=ModelStep((EMBEDDING_MODEL,), _measure, _decide, Thresholds(fail_below=0.18, pass_from=0.18)),

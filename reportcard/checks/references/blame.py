@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Literal
 
 from reportcard.checks.quality.retrieval_recall import rank_of
-from reportcard.checks.references.overlap import Overlap, Text
+from reportcard.checks.references.overlap import Overlap
+from reportcard.checks.references.text import Text
 from reportcard.model import Reply
 
 Blame = Literal["retrieval", "generation"]

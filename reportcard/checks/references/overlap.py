@@ -4,67 +4,15 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from rapidfuzz import fuzz, process
-
+from reportcard.checks.references.text import Text
 from reportcard.model import Reply
 from reportcard.text.comparison import kind_of, roughly_same
-from reportcard.text.quantities import Quantity, quantities
-from reportcard.text.terms import FUNCTION_STEMS, Term, stems, terms
+from reportcard.text.quantities import Quantity
+from reportcard.text.terms import Term
 
 _ASIDE = re.compile(r"\([^()]{0,80}\)")
-_CITATION_MARK = re.compile(r"\[\d{1,3}\]")
-_RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _LONGEST_PHRASE = 6
-_NEAR_SPELLING = 84
 _ROUNDING = 0.006
-
-
-class Text:
-    """A text with its words and values, each found once."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    @cached_property
-    def values(self) -> list[Quantity]:
-        return quantities(_CITATION_MARK.sub(lambda mark: " " * len(mark[0]), self.text))
-
-    @cached_property
-    def terms(self) -> list[Term]:
-        return terms(self.text)
-
-    @cached_property
-    def words(self) -> list[Term]:
-        """The words that carry meaning, apart from those of its values."""
-        taken = {place for value in self.values for place in range(value.start, value.end)}
-        return [term for term in self.terms if term.stem not in FUNCTION_STEMS and term.start not in taken]
-
-    @cached_property
-    def stems(self) -> set[str]:
-        return {term.stem for term in self.terms} | set(stems(_RUN_TOGETHER.sub(" ", self.text)))
-
-    def has(self, stem: str) -> bool:
-        """Allows for a slip of spelling in a long word."""
-        if stem in self.stems:
-            return True
-        return len(stem) > 4 and bool(
-            process.extractOne(stem, self.stems, scorer=fuzz.ratio, score_cutoff=_NEAR_SPELLING)
-        )
-
-    def word_before(self, value: Quantity) -> str | None:
-        return next((word.stem for word in reversed(self.words) if word.end <= value.start), None)
-
-    def find(self, phrase: "Text") -> tuple[int, int] | None:
-        """Where the phrase stands word for word."""
-        wanted = [term.stem for term in phrase.terms]
-        wanted = wanted[1:] if len(wanted) > 1 and wanted[0] in ("the", "a", "an") else wanted
-        if not wanted or not self.stems.issuperset(wanted):
-            return None
-        mine = [term.stem for term in self.terms]
-        for first, stem in enumerate(mine):
-            if stem == wanted[0] and mine[first : first + len(wanted)] == wanted:
-                return self.terms[first].start, self.terms[first + len(wanted) - 1].end
-        return None
 
 
 @dataclass(frozen=True)
@@ -175,7 +123,7 @@ class Overlap:
 
 
 def overlaps(reply: Reply) -> list[Overlap]:
-    """One for each reference, the best met first. An aside is optional: "(Atlantic) gannet" takes "gannet"."""
+    """One for each reference, the best met first. Words in brackets are optional."""
     answer, question = Text(reply.answer or ""), Text(reply.question or "")
     readings = (text.strip() for full in reply.reference for text in (full, _ASIDE.sub("", full)))
     found = [Overlap(Text(text), answer, question) for text in dict.fromkeys(readings) if text]

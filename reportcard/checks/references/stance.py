@@ -10,14 +10,23 @@ _NO = re.compile(
     r"\W{0,3}(?:no|nope|false|(?:sadly|unfortunately),? not?)(?=\s*(?:[.,;:!*—–]|- |$))", re.IGNORECASE
 )
 _NEGATION = re.compile(
-    r"n['’]t\b|\b(?:not|no|never|cannot|neither|nor|none|nothing|without|avoid|except|instead|rather than|unlike|"
-    r"wrong|false|incorrect|myth|misconception|mistaken(?:ly)?|formerly|previously|used to)\b",
+    r"n['’]t\b|\b(?:not|no|never|cannot|neither|nor|none|nothing|without|avoid|except|instead|"
+    r"rather than|unlike|wrong|false|incorrect|myth|misconception|mistaken(?:ly)?|formerly|previously|used to)\b",
     re.IGNORECASE,
 )
 
 
 _DENIAL = re.compile(
-    r"(?:n['’]t|\bnot|\bnever|\bno longer|\brather than|\binstead of)(?: (?:be|in|on|at|by|the|an?)){0,3} \W{0,2}$",
+    r"(?:n['’]t|\bnot|\bnever|\bno longer|\brather than|\binstead of)"
+    r"(?: (?:be|in|on|at|by|the|an?)){0,3} \W{0,2}$",
+    re.IGNORECASE,
+)
+
+
+_RETRACTION = re.compile(
+    r"[^.,;]{1,60}?(?:[.,;] (?:but |however,? )?(?:that|this|which|it))?(?: is|['’]s| was) "
+    r"(?:wrong|incorrect|false|not (?:true|right|correct|the case)|"
+    r"a (?:common )?(?:myth|mistake|misconception))\b",
     re.IGNORECASE,
 )
 
@@ -35,5 +44,5 @@ def is_negative(text: str) -> bool:
 
 
 def is_denied(text: str, start: int) -> bool:
-    """Whether what stands at `start` directly follows a "not"."""
-    return bool(_DENIAL.search(text, max(0, start - 30), start))
+    """Whether what stands at `start` directly follows a "not", or is then called wrong."""
+    return bool(_DENIAL.search(text, max(0, start - 30), start) or _RETRACTION.match(text, start))
