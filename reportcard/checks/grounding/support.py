@@ -13,7 +13,7 @@ from reportcard.checks.grounding.wording import shared_pairs, telling_words
 def support(reading: Reading) -> float:
     if reading.verbatim:
         return 1.0
-    if not reading.hits:
+    if not reading.entailments:
         return 0.0
     return weights().support_probability(signals(reading))
 
