@@ -1,0 +1,33 @@
+"""What came of one request."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ErrorKind = Literal[
+    "429", "5xx", "4xx", "timeout", "connection", "broken_stream", "empty_answer", "unreadable"
+]
+
+ERROR_KINDS: dict[ErrorKind, str] = {
+    "429": "429",
+    "5xx": "5xx",
+    "4xx": "other status",
+    "timeout": "timeout",
+    "connection": "connection",
+    "broken_stream": "broken stream",
+    "empty_answer": "empty answer",
+    "unreadable": "unreadable",
+}
+"""Each kind, with how it is written for people."""
+
+
+@dataclass(slots=True)
+class Outcome:
+    """But for `error_kind`, the fields are those of a `Reply`."""
+
+    answer: str | None = None
+    model: str | None = None
+    input_tokens: int | None = None
+    cached_input_tokens: int | None = None
+    output_tokens: int | None = None
+    error: str | None = None
+    error_kind: ErrorKind | None = None
