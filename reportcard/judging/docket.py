@@ -50,7 +50,7 @@ class Docket:
     def in_sample(self, key: str) -> bool:
         """It depends on the reply and the seed alone, and a larger sample holds a smaller one."""
         judge = self.settings.judge
-        return int(digest(judge.seed, key, size=_SAMPLE_BYTES), 16) < judge.sample * 256**_SAMPLE_BYTES
+        return int(digest(judge.seed, key, size=_SAMPLE_BYTES), 16) < judge.sample * (1 << 8 * _SAMPLE_BYTES)
 
     def questions(self, reply: Reply, local: Mapping[str, Finding]) -> list[Question]:
         return [
