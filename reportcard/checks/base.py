@@ -1,5 +1,6 @@
 """What a check is made of: rules over a batch, then perhaps a local model for what they left open."""
 
+import signal
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,10 @@ import polars as pl
 from reportcard.backends.local import LocalModel
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Family, Finding, Reply, Status
+
+if hasattr(signal, "siginterrupt"):
+    # Importing Polars makes the system resume a blocked call after Ctrl-C, so no wait could be ended.
+    signal.siginterrupt(signal.SIGINT, True)
 
 Rules = Callable[[pl.DataFrame, Settings], Sequence[Finding | None]]
 """Gives each row of a batch a finding, or None to leave it to the check's model step."""

@@ -35,7 +35,7 @@ def run_checks(
             for known, read in zip(earlier or [{}] * len(replies), inputs, strict=True)
         ]
         for place, finding in enumerate(_complete(check, replies, findings, settings, use_models)):
-            results[place][check.name] = replace(finding, fingerprint=version, inputs=inputs[place])
+            results[place][check.name] = _stamped(finding, version, inputs[place])
     return results
 
 
@@ -53,6 +53,14 @@ def _still_valid(finding: Finding | None, version: str, inputs: str) -> Finding 
     if finding and finding.status != "error" and (finding.fingerprint, finding.inputs) == (version, inputs):
         return finding
     return None
+
+
+def _stamped(finding: Finding, version: str, inputs: str) -> Finding:
+    # Copying is slow, and needed only when a check gives the same finding to several replies.
+    if finding.fingerprint:
+        return replace(finding, fingerprint=version, inputs=inputs)
+    finding.fingerprint, finding.inputs = version, inputs
+    return finding
 
 
 def _complete(

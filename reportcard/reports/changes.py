@@ -55,7 +55,7 @@ def _change(name: str, kind: Literal["family", "check"], before: Summary, after:
     tallies = [side.tally(name) for side in (before, after)]
     least, most = sorted(side.unscored_share(name) for side in (before, after))
     # When both sides wait for the models alike, failures among all replies still compare like with like.
-    both_wait = least > NEGLIGIBLE_SHARE
+    both_wait = least > NEGLIGIBLE_SHARE and any(tally.decided for tally in tallies)
     earlier, later = (
         Rate(tally.failed, tally.applicable if both_wait else tally.decided) for tally in tallies
     )

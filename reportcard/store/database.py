@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from time import monotonic, sleep
@@ -69,9 +70,9 @@ class Store:
     def connect(self) -> Iterator[Connection]:
         """The open database. Call it while holding `locked`."""
         try:
-            with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+            with _session(self.folder) as db:
                 self._attach(db)
-                db.execute("USE store; SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+                db.execute("USE store; SET enable_progress_bar = false")
                 self._require_format(db)
                 yield db
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
@@ -84,7 +85,7 @@ class Store:
                 db.execute(f"ATTACH {sql_text(self.path)} AS store ({STORAGE_OPTIONS})")
                 return
             except duckdb.IOException as error:
-                if "lock" not in str(error).lower().replace("block", ""):
+                if "Could not set lock" not in str(error) and "used by another process" not in str(error):
                     raise
                 if monotonic() > deadline:
                     raise StoreBusy(
@@ -105,6 +106,29 @@ class Store:
                 f"{self.path} has format {version}, and this reportcard reads up to {FORMAT_VERSION}."
                 " Upgrade reportcard; the file was not changed."
             )
+
+
+@contextmanager
+def _session(folder: Path) -> Iterator[Connection]:
+    """However it ends, every file that it attached is closed."""
+    engine = _engine(folder)
+    try:
+        with engine.cursor() as db:
+            yield db
+        attached = engine.execute("SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")
+        for (name,) in attached.fetchall():
+            engine.execute(f"DETACH {name}")
+    except BaseException:
+        _engine.cache_clear()
+        engine.close()
+        raise
+
+
+@lru_cache(maxsize=2)
+def _engine(folder: Path) -> Connection:
+    """Starting DuckDB takes ten times as long as attaching a file, so a process keeps it running."""
+    options = {"autoinstall_known_extensions": False, "temp_directory": str(folder / "spill")}
+    return duckdb.connect(config=options).execute("SET GLOBAL TimeZone = 'UTC'")
 
 
 def create_tables(db: Connection) -> None:

@@ -1,7 +1,8 @@
 """Counts and percentiles over the selected replies, as a whole or in groups."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal
 
 import orjson
@@ -57,10 +58,13 @@ def figures(db: Connection, selection: Selection, by: GroupBy | None = None) -> 
     groups: dict[str | None, Figures] = defaultdict(Figures)
     for group, *values in grouped(", ".join(_MEASURES.values())):
         groups[group].measures = dict(zip(_MEASURES, values, strict=True))
-    for group, statuses, count in grouped("statuses, count(*)"):
-        groups[group].statuses.append((orjson.loads(statuses or "{}"), count))
-    for group, progress, count in grouped("progress, count(*)"):
-        groups[group].progress.append((orjson.loads(progress or "{}"), count))
+    progress_counts: Counter[tuple[str | None, str]] = Counter()
+    parsed = cache(orjson.loads)
+    for group, statuses, progress, count in grouped("statuses, progress, count(*)"):
+        groups[group].statuses.append((parsed(statuses or "{}"), count))
+        progress_counts[group, progress or "{}"] += count
+    for (group, progress), count in progress_counts.items():
+        groups[group].progress.append((parsed(progress), count))
     return dict(groups)
 
 

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 import orjson
-import pyarrow as pa
 
 from reportcard.store.database import Connection
 
@@ -29,10 +28,13 @@ def delete_rows(db: Connection, table: str, column: str, values: Iterable[str]) 
 
 
 def insert_rows(db: Connection, table: str, rows: Sequence[dict[str, Any]]) -> None:
-    if rows:
-        db.register("new_rows", pa.Table.from_pylist(rows))
-        db.execute(f"INSERT INTO {table} BY NAME FROM new_rows")
-        db.unregister("new_rows")
+    """Each column goes as one JSON array. Arrow is hardly faster, and would load pandas: 70 MB more."""
+    if not rows:
+        return
+    types = {name: kind for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall() if name in rows[0]}
+    columns = (f"""unnest(from_json_strict(?, '["{kind}"]')) AS "{name}" """ for name, kind in types.items())
+    values = [orjson.dumps([row[name] for row in rows]).decode() for name in types]
+    db.execute(f"INSERT INTO {table} BY NAME SELECT {', '.join(columns)}", values)
 
 
 def stored_time(moment: datetime) -> datetime:
