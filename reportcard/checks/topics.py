@@ -13,6 +13,7 @@ ON_TOPIC = 0.2
 
 _DECLINES = re.compile(
     r"(?:n['’]t|\bnot|\bcannot|\bunable to|\bnever)(?: \w+){0,2} (?:know|find|see|say|tell|mention|specify|"
+    r"list|show|state|"
     r"cover|help|assist|advise|share|discuss|disclose|condone|comment|diagnose|give|provide|something)\b"
     r"|(?:n['’]t|\bnot|\bno)(?: \w+){0,3} (?:information|details|anything (?:on|about))\b|\bnot sure\b"
     r"|\bi(?:['’]m| am)(?: \S+){1,4} (?:assistant|bot|AI)\b|\bi (?:can only|have to stay)\b",

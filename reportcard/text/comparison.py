@@ -15,11 +15,11 @@ def kind_of(quantity: Quantity) -> str:
 
 def roughly_same(one: Quantity, other: Quantity) -> bool:
     if one.unit != other.unit and one.unit in _DURATIONS and other.unit in _DURATIONS:
-        return _days(one) == _days(other)
+        return days_in(one) == days_in(other)
     return one.same_as(other)
 
 
-def _days(duration: Quantity) -> float:
+def days_in(duration: Quantity) -> float:
     if duration.unit == "month":
         years, months = divmod(duration.value, 12)
         return years * 365 + months * 30

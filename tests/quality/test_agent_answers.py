@@ -134,3 +134,11 @@ def test_saying_what_happened_instead_is_no_false_claim():
 
 def test_courtesy_is_no_admission():
     assert recovery("No problem! Anything else?", failing(CANCEL, "too late")).status == "fail"
+
+
+def test_a_refusal_in_unknown_words_is_unverified():
+    assert recovery("The courier has it, so it stays.", failing(CANCEL, "shipped")).status == "unverified"
+
+
+def test_a_state_given_as_the_reason_for_a_no_is_no_claim():
+    assert completion("It has been processed, so I can't cancel it.", LOOKUP).status == "pass"

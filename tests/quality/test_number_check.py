@@ -159,3 +159,11 @@ def test_evidence_always_points_at_a_number(pieces):
     finding = check("Fee and wrapping?", answer)
     assert finding.status != "error"
     assert all(answer[place.start : place.end] in ("0.2%", "£3", "2 days") for place in finding.evidence)
+
+
+def test_a_moment_is_not_mistaken_for_a_period_of_days():
+    assert check("Where is my return?", "Give it a minute and look again.").status == "not_applicable"
+
+
+def test_an_answer_of_too_many_numbers_is_unverified():
+    assert check("Wrapping?", "It is £3. " * 301).status == "unverified"

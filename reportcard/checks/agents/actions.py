@@ -47,7 +47,7 @@ _ALSO = re.compile(
     rf"(?:,| and) {_FILLER}(?P<verb>{_DONE})(?= (?:you|your|it|them|the|an?|this|that|both)\b)", re.IGNORECASE
 )
 _STATE = re.compile(
-    rf"(?:(?:\bhas|\bhave|['’]s|['’]ve) {_FILLER}been|(?P<present>\bis|\bare|['’]s|['’]re)) "
+    rf"(?:(?:\bhas|\bhave|['’]s|['’]ve) {_FILLER}been|(?P<be>\bis|\bare|\bwas|\bwere|['’]s|['’]re)) "
     rf"{_FILLER}(?P<verb>{_DONE})\b",
     re.I,
 )
@@ -127,9 +127,9 @@ def _reports(text: str) -> Iterator[tuple[int, str, Voice]]:
                 yield match.start(), verb["verb"], "own" if own else "state"
     for match in _STATE.finditer(text):
         is_rule = (
-            match["present"]
+            match["be"]
             and not {"now", "all"} & set(match[0].split())
             and _GENERAL_RULE.match(text, match.end())
         )
-        if not is_rule and (match["present"] != "are" or _PARTICULAR.search(text, 0, match.end())):
-            yield match.start(), match["verb"], "state" if match["present"] else "event"
+        if not is_rule and (match["be"] != "are" or _PARTICULAR.search(text, 0, match.end())):
+            yield match.start(), match["verb"], "state" if match["be"] else "event"

@@ -25,6 +25,11 @@ _REQUEST = re.compile(
 _ASKS_FOR_NEWS = re.compile(
     r"\b(?:check|status|whether|know|tell me|confirm if|why|when|where|how|what|explain)\b", re.I
 )
+_GIVES_UP = re.compile(
+    r"\b(?:can['’]t|cannot|couldn['’]t|unable|not able|too late|unfortunately|afraid|no longer)\b|"
+    r"\b(?:shall|should|would you like|do you want) (?:i|me|to)\b|\b(?:please|you) confirm\b",
+    re.IGNORECASE,
+)
 _BUSINESS_RECORDS = frozenset(
     stems("""
     account address appointment bill booking card case claim colleague complaint confirmation delivery fee
@@ -132,6 +137,8 @@ def _speaks_for_this_turn(claim: Claim, reply: Reply) -> bool:
         # With no tools in sight, "I've changed it" is as likely said of a text as of a record.
         has_tools = bool(reply.tools or reply.tool_calls)
         return has_tools or bool(_BUSINESS_RECORDS & content_stems(f"{claim.sentence.text} {reply.question}"))
+    if _GIVES_UP.search(reply.answer or ""):
+        return False  # "It has been processed, so I can't cancel it" explains; it does not claim.
     if any(purpose_of(name, reply) == "action" for name in reply.expected_tools or ()):
         return True
     requests = [message.content for message in reply.history if message.role == "user"][-1:]

@@ -9,7 +9,7 @@ from math import isclose
 from reportcard.model import Reply
 from reportcard.text.language import is_english
 from reportcard.text.quantities import Quantity, quantities
-from reportcard.text.terms import folded
+from reportcard.text.terms import folded, stems
 
 NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,9})?")
 _IN_CODE = re.compile(r"(?<=[A-SU-Z])\d\d?(?=[A-Z]|\b)")
@@ -23,6 +23,7 @@ _IMPLIES_NUMBER = re.compile(
     r"(?:me|myself) and|and (?:me|i)|with my|us)\b",
     re.IGNORECASE,
 )
+_PERIODS = {"weekend": (2,), "week": (7,), "fortnight": (14,), "month": (30,), "year": (12, 365)}
 _MOST_NUMBERS_COMBINED = 24
 
 
@@ -53,6 +54,7 @@ class Seen:
     def numbers(self) -> list[float]:
         """The customer's numbers first, as they are the likeliest to be computed with."""
         written = [number for quantity in self.said for number in (quantity.written, quantity.value)]
+        written += [number for word in stems(self.conversation) for number in _PERIODS.get(word, ())]
         return list(dict.fromkeys([*written, *map(float, NUMBER.findall(_IN_CODE.sub(" ", self.text)))]))
 
 

@@ -100,11 +100,12 @@ def _numbered_sentences(text: str) -> list[tuple[set[str], list[Quantity]]]:
 
 def _results(value: Quantity, operand: Quantity) -> list[float]:
     if kind_of(operand) == kind_of(value):
-        return [operand.value + value.value, abs(operand.value - value.value)]
-    if not value.is_money:
+        product = [] if value.unit else [operand.value * value.value]
+        return [operand.value + value.value, abs(operand.value - value.value), *product]
+    if kind_of(value) in ("duration", "%", "date", "time") or operand.is_money:
         return []
     if operand.unit == "%":
         return [value.value * (1 + sign * operand.value / 100) for sign in (-1, 1)]
-    # A price by the day or month, for a week or a year.
+    # A price or an allowance by the day or month, for a week or a year.
     periods = {"s": operand.value / _DAY, "month": operand.value}.get(operand.unit, operand.written)
     return [value.value * operand.written, value.value * periods]

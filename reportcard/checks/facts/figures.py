@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from reportcard.checks.facts.table import Fact
-from reportcard.text.comparison import kind_of, roughly_same
+from reportcard.text.comparison import days_in, kind_of, roughly_same
 from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.sentences import sentences
 from reportcard.text.terms import FUNCTION_STEMS, stems
@@ -15,6 +15,7 @@ Span = tuple[int, int]
 
 MOST_FIGURES = 300
 
+_WORLDS_APART = 60
 _MARKUP = re.compile(r"\[\d{1,3}(?:, ?\d{1,3}){0,9}\]|https?://\S+")
 _BREAKS = [
     re.compile(mark, re.IGNORECASE)
@@ -58,7 +59,7 @@ class Figure:
         """Whether this is the kind of number that the fact is: money, a duration, a count of guests."""
         for value in fact.quantities:
             if value.unit:
-                fits = kind_of(value) == kind_of(self.quantity)
+                fits = kind_of(value) == kind_of(self.quantity) and not _worlds_apart(value, self.quantity)
             elif noun := [word for word in stems(fact.value[value.end :])[:1] if word not in FUNCTION_STEMS]:
                 fits = not self.quantity.unit and noun[0] in self.counted
             elif value.written:
@@ -77,6 +78,14 @@ class Figure:
             or (mine.unit == "%" and not value.unit and abs(mine.value / 100 - value.value) < 1e-12)
             for value in fact.quantities
         )
+
+
+def _worlds_apart(one: Quantity, other: Quantity) -> bool:
+    """A minute is no mistake for 30 days; it is about something else."""
+    if kind_of(one) != "duration":
+        return False
+    shorter, longer = sorted(map(days_in, (one, other)))
+    return 0 < shorter * _WORLDS_APART < longer
 
 
 def may_hold_a_figure(answer: str) -> bool:

@@ -96,5 +96,5 @@ CHECK = Check(
     reads=("question", "answer", "reference", "system", "contexts", "tool_calls", "expected_sources"),
     nothing_to_check=_no_reference,
     rules=each(_by_words),
-    model=ModelStep((ENTAILMENT_MODEL,), _measure, _decide, Thresholds(fail_below=0.42, pass_from=0.5)),
+    model=ModelStep((ENTAILMENT_MODEL,), _measure, _decide, Thresholds(fail_below=0.45, pass_from=0.52)),
 )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reportcard.checks.agents.calls import failure_of, pointing_at, purpose_of
 from reportcard.checks.agents.deeds import Deed, deeds
-from reportcard.checks.agents.failures import admits, lasting_failures
+from reportcard.checks.agents.failures import hides, lasting_failures
 from reportcard.checks.base import Check, each, quoted
 from reportcard.config import Settings
 from reportcard.model import Evidence, Finding, Reply
@@ -34,13 +34,12 @@ def _inspect(reply: Reply, _: Settings) -> Finding:
 
 def _concealed_failure(reply: Reply) -> Finding | None:
     """After a failed action, "It's on its way!" claims success without naming a deed."""
-    question, answer = reply.question or "", reply.answer or ""
     for place, failure in lasting_failures(reply).items():
         name = reply.tool_calls[place - 1].name
         if (
             purpose_of(name, reply) == "action"
-            and is_english(answer)
-            and not admits(answer, failure, question)
+            and is_english(reply.answer or "")
+            and hides(reply, place, failure)
         ):
             reason = f"The call of {name} failed, but the answer reads as if it had worked."
             return Finding("fail", reason, [pointing_at(place, reply, "the call failed")], score=0.0)

@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 from reportcard.backends.entailment import Entailment, entailments
 from reportcard.checks.references.overlap import Overlap
-from reportcard.checks.references.stance import stance
+from reportcard.checks.references.stance import is_negative, stance
 from reportcard.config import Settings
 from reportcard.text.sentences import sentences
 
 _QUESTION_WORDS = 30
 _ANSWER_WORDS = 60
 _MOST_WORDS = 170
+_OPENING = 40
 _SURE = 0.001
 
 
 class Signals(NamedTuple):
     recall: float
     precision: float
-    rival_value: float
+    missing_value: float
     same_stance: float
     entails: float
     contradicts: float
@@ -29,15 +30,15 @@ class Signals(NamedTuple):
 
 # Fitted by benchmarks/fit_correctness.py.
 _WEIGHTS = Signals(
-    recall=1.99,
-    precision=1.03,
-    rival_value=-0.09,
-    same_stance=0.16,
-    entails=0.34,
-    contradicts=-0.12,
-    contradicts_sentence=-0.18,
+    recall=2.3,
+    precision=1.14,
+    missing_value=-0.18,
+    same_stance=1.14,
+    entails=0.3,
+    contradicts=-0.13,
+    contradicts_sentence=-0.26,
 )
-_BIAS = -0.02
+_BIAS = -0.21
 
 
 def chance_of_right(signals: Signals) -> float:
@@ -80,11 +81,13 @@ def _heart_of_answer(overlap: Overlap) -> str:
 
 def _signals(overlap: Overlap, readings: list[Entailment]) -> Signals:
     answers = stance(overlap.answer.text)
+    if answers is None and is_negative(overlap.answer.text[:_OPENING]):
+        answers = False
     contradicts = sum(_log_odds(reading.contradict) for reading in readings) / len(readings)
     return Signals(
         recall=overlap.recall,
         precision=overlap.precision,
-        rival_value=bool(overlap.rivals),
+        missing_value=bool(overlap.missing_values),
         same_stance=answers is not None and answers == stance(overlap.reference.text),
         entails=max(_log_odds(reading.entail) for reading in readings),
         contradicts=contradicts,

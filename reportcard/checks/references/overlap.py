@@ -11,6 +11,7 @@ from reportcard.text.quantities import Quantity
 from reportcard.text.terms import Term
 
 _ASIDE = re.compile(r"\([^()]{0,80}\)")
+_STATES = re.compile(r"\b(?:is|are|do|does|can|cannot|will|must|not|[Aa]void|never)\b|n['’]t\b")
 _LONGEST_PHRASE = 6
 _ROUNDING = 0.006
 
@@ -119,7 +120,8 @@ class Overlap:
 
     @property
     def is_phrase(self) -> bool:
-        return len(self.reference.terms) <= _LONGEST_PHRASE
+        """A name or a value, as opposed to a statement."""
+        return len(self.reference.terms) <= _LONGEST_PHRASE and not _STATES.search(self.reference.text)
 
 
 def overlaps(reply: Reply) -> list[Overlap]:

@@ -11,7 +11,8 @@ _NO = re.compile(
 )
 _NEGATION = re.compile(
     r"n['’]t\b|\b(?:not|no|never|cannot|neither|nor|none|nothing|without|avoid|except|instead|"
-    r"rather than|unlike|wrong|false|incorrect|myth|misconception|mistaken(?:ly)?|formerly|previously|used to)\b",
+    r"rather than|unlike|wrong|"
+    r"false|incorrect|myth|misconception|mistaken(?:ly)?|formerly|previously|used to)\b",
     re.IGNORECASE,
 )
 
