@@ -28,7 +28,7 @@ def describe_app(
     answer_path: str | None = None,
     headers: Sequence[str] = (),
 ) -> HttpApp:
-    """`template` is JSON or a file of it. A header is "Name: value", where ${NAME} is from the environment."""
+    """`template` is JSON or a file of it. A header is "Name: value"; ${NAME} is from the environment."""
     parts = _checked(url)
     body = None if template is None else read_template(template)
     if body is None:

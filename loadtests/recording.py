@@ -1,0 +1,98 @@
+"""Stores a rows file: a reply and a row of timings for each request."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from reportcard.digest import digest
+from reportcard.errors import BadRow, InputError
+from reportcard.model import Reply
+from reportcard.reports.load.run import CUT_OFF, LoadRun
+from reportcard.store import loads
+from reportcard.store.database import Store
+from reportcard.store.replies import save_observed
+
+from .job import Heading, Row
+
+_ROWS_A_TURN = 5000
+_ROW = TypeAdapter(Row)
+
+
+def save_run(store: Store, run: LoadRun) -> None:
+    with store.turn() as db:
+        loads.save_run(db, run.id, run.started_at, run.model_dump_json(exclude_unset=True))
+
+
+def read_heading(path: Path) -> Heading:
+    try:
+        with path.open("rb") as lines:
+            return Heading.model_validate_json(lines.readline())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
+    except ValidationError as error:
+        raise InputError(
+            f"{path}: not a rows file, as reportcard's locustfile writes with --rows."
+        ) from error
+
+
+def record(store: Store, path: Path) -> tuple[int, list[BadRow]]:
+    """Returns how many requests were stored, and the lines that could not be. Doing it twice adds nothing."""
+    bad_rows: list[BadRow] = []
+    pairs, stored = _read(path, read_heading(path), bad_rows), 0
+    while batch := {reply.key: (reply, timings) for reply, timings in islice(pairs, _ROWS_A_TURN)}:
+        with store.turn() as db:
+            save_observed(db, [reply for reply, _ in batch.values()])
+            loads.save_requests(db, [timings for _, timings in batch.values()])
+        stored += len(batch)
+    return stored, bad_rows
+
+
+def _read(path: Path, heading: Heading, bad_rows: list[BadRow]) -> Iterator[tuple[Reply, dict[str, Any]]]:
+    with path.open("rb") as lines:
+        for number, line in islice(enumerate(lines, 1), 1, None):
+            try:
+                row = _ROW.validate_json(line)
+                reply = _reply(row, heading)
+            except (ValidationError, IndexError):
+                bad_rows.append(BadRow(str(path), f"line {number}", "not a whole row of this run"))
+            else:
+                yield reply, _timings(row, reply)
+
+
+def _reply(row: Row, heading: Heading) -> Reply:
+    question, _ = heading.questions[row.question], heading.run.stages[row.stage]
+    said = asdict(row.outcome)
+    del said["error_kind"]
+    return Reply(
+        **said | {"model": row.outcome.model or heading.model},
+        id=f"{heading.run.id}/{row.stage + 1}/{row.planned_s:.4f}",
+        key=digest(heading.run.id, row.trace_id),
+        origin="load",
+        run=heading.run.id,
+        trace_id=row.trace_id,
+        timestamp=datetime.fromtimestamp(row.due_at, UTC),
+        user_id=question.user_id,
+        session_id=question.session_id,
+        question=question.text,
+        history=question.history,
+        latency_s=row.latency_s,
+    )
+
+
+def _timings(row: Row, reply: Reply) -> dict[str, Any]:
+    return {
+        "key": reply.key,
+        "run": reply.run,
+        "stage": row.stage,
+        "planned_s": row.planned_s,
+        "lag_s": row.lag_s,
+        "first_token_s": row.first_token_s,
+        "latency_s": row.latency_s,
+        "error_kind": CUT_OFF if row.cut_off else row.outcome.error_kind,
+        "lot": row.lot,
+    }

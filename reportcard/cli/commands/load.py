@@ -1,0 +1,100 @@
+"""`reportcard load`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from reportcard.cli.load_options import USUAL_SAMPLE, FormatOption, JudgeOption, LabelOption, SampleOption
+from reportcard.cli.options import ConfigOption, DataOption
+
+app = typer.Typer()
+
+
+@app.command()
+def load(
+    url: Annotated[str, typer.Argument(metavar="URL", help="An OpenAI-style base URL, or the full path.")],
+    rate: Annotated[
+        float, typer.Option(help="Requests a second; the highest, if the shape has several.")
+    ] = 5,
+    duration: Annotated[float, typer.Option(help="Seconds; of each stage, in a sweep.")] = 30,
+    shape: Annotated[
+        Literal["steady", "ramp", "spike", "sweep"],
+        typer.Option(help="A sweep searches for the highest rate within the budgets."),
+    ] = "steady",
+    from_rate: Annotated[
+        float | None, typer.Option("--from", help="The first rate. Default: --rate / 5; in a sweep, / 8.")
+    ] = None,
+    arrivals: Annotated[
+        Literal["even", "random"], typer.Option(help="Evenly spaced, or as independent customers come.")
+    ] = "even",
+    timeout: Annotated[float, typer.Option(help="Seconds until a request is given up.")] = 30,
+    max_requests: Annotated[
+        int, typer.Option(min=1, max=2_000_000, help="Refuse a run that could send more.")
+    ] = 100_000,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Send from this many processes.")] = 1,
+    questions: Annotated[
+        str | None,
+        typer.Option(metavar="FILE|production", help="Default: a built-in set for a shop's support desk."),
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="Default: the app's, if it lists just one.")] = None,
+    stream: Annotated[bool, typer.Option(help="Ask an OpenAI-style app to stream.")] = True,
+    template: Annotated[
+        str | None,
+        typer.Option(metavar="JSON|FILE", help='Another app\'s request, with "{{question}}" in it.'),
+    ] = None,
+    answer_path: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Where its response has the answer, as data.0.text.")
+    ] = None,
+    header: Annotated[
+        list[str] | None,
+        typer.Option(help="As 'Authorization: Bearer ${KEY}'. Repeatable, and never stored."),
+    ] = None,
+    sample: SampleOption = USUAL_SAMPLE,
+    judge: JudgeOption = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**32, help="For the questions' order and the sample.")] = 0,
+    label: LabelOption = None,
+    output_format: FormatOption = "table",
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Find out how much load an app can take, and whether its replies stay good.
+
+    Exits 1 if a budget is broken. Ctrl-C keeps what was measured.
+    """
+    from reportcard.cli.load_view import grade_and_finish
+    from reportcard.cli.terminal import progress, warn
+    from reportcard.cli.workspace import open_workspace
+    from reportcard.loadtests.job import AppOptions, Job, new_run
+    from reportcard.loadtests.questions import BUILT_IN, production_questions, read_questions
+    from reportcard.loadtests.running import LoadTest
+    from reportcard.loadtests.schedule import check_bounds, stages_of
+    from reportcard.loadtests.sweep import MAX_STAGES, Sweep
+    from reportcard.targets.greeting import greet
+    from reportcard.text.figures import counted
+
+    sweep = Sweep.up_to(rate, duration, from_rate) if shape == "sweep" else None
+    stages = [] if sweep else stages_of(shape, rate, duration, from_rate)
+    requests = sweep.most_requests() if sweep else sum(stage.requests for stage in stages)
+    check_bounds(requests, max_requests, timeout)
+    given = AppOptions(
+        url=url, model=model, stream=stream, template=template, answer_path=answer_path, headers=header or []
+    )
+    target = given.app()
+    store, settings = open_workspace(data, config)
+    if judge:
+        settings.judge.require_model()
+    if questions == "production":
+        asked = production_questions(store, settings)
+    else:
+        asked = read_questions(Path(questions), warn) if questions else BUILT_IN
+
+    target = greet(target)
+    run = new_run(target, shape, stages, timeout, seed)
+    run.label, run.budgets = label, settings.budgets
+    most, time = ("at most ", f"in up to {MAX_STAGES} stages of") if sweep else ("", "over")
+    warn(f"Sending {most}{counted(requests, 'request')} to {target.address}, {time} {duration:g} s.")
+    job = Job(app=given.settled_as(target), run=run, questions=asked, arrivals=arrivals)
+    with progress() as show:
+        run = LoadTest(store, job, workers, show).send(sweep)
+    grade_and_finish(store, settings, run, 0 if run.stopped else sample, judge, output_format)

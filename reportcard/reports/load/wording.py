@@ -1,0 +1,149 @@
+"""A load test's report in words, the same in a terminal and on a page."""
+
+from collections.abc import Iterator
+
+from reportcard.config import Settings
+from reportcard.model import Reply
+from reportcard.privacy import Masker
+from reportcard.reports.changes import Change, Rate
+from reportcard.reports.load.figures import Figures
+from reportcard.reports.load.report import LoadReport, StageReport
+from reportcard.targets import ERROR_KINDS
+from reportcard.text.figures import UNKNOWN, counted, percent, seconds
+
+_LEAST_CHANGE = 0.05
+_MOST_CHECKS_NAMED = 3
+
+
+def rate(per_second: float | None) -> str:
+    if per_second is None:
+        return UNKNOWN
+    return f"{per_second:,.0f}" if per_second >= 100 else f"{per_second:.3g}"
+
+
+def errors(figures: Figures) -> str:
+    kinds = ", ".join(f"{ERROR_KINDS[kind]}: {count:,}" for kind, count in figures.errors.items())
+    return f"{percent(figures.error_rate)} ({kinds})" if kinds else percent(figures.error_rate)
+
+
+def good_in_time(figures: Figures) -> str:
+    """A range, where some answers are undecided."""
+    least, most = (f"{share:.0%}" for share in (figures.good_in_time, figures.good_in_time_at_most))
+    return most if least == most else f"{least[:-1]}–{most}"
+
+
+def headline(report: LoadReport) -> str:
+    return " ".join(_sentences(report))
+
+
+def notes(report: LoadReport, settings: Settings) -> list[str]:
+    """What a reader must know before trusting the figures."""
+    return [*_about_sending(report, settings), *_about_traces(report), *_about_grading(report)]
+
+
+def _sentences(report: LoadReport) -> Iterator[str]:
+    held, knee, lowest = report.held, report.knee, report.by_rate[0]
+    if held:
+        highest = ", the highest rate tried" if len(report.stages) > 1 and not knee else ""
+        yield f"Holds {rate(held.rate)} requests a second within budget{highest}."
+    if knee:
+        unit = "" if held else " requests a second"
+        yield f"At {rate(knee.rate)}{unit}, {_why(knee)}."
+        if knee.figures.generator_behind:
+            yield "The generator fell behind there, so the app may hold more."
+    if not (held or knee):
+        unchecked = [str(budget) for budget in lowest.budgets if budget.status == "unverified"]
+        yield f"No verdict: {unchecked[0] if lowest.is_whole else 'the run was stopped early'}."
+    for stage in report.by_rate[1:]:
+        if declines := list(_declines(lowest.figures, stage.figures, report)):
+            yield f"At {rate(stage.rate)}, replies get worse: {'; '.join(declines)}."
+            break
+    if report.run.shape == "spike" and (last := report.stages[-1]).number == len(report.run.stages):
+        outcome = {"pass": "it is within budget", "fail": _why(last)}.get(last.status, "there is no verdict")
+        yield f"After the spike, back at {rate(last.rate)}, {outcome}."
+
+
+def _why(stage: StageReport) -> str:
+    reasons = []
+    for budget in stage.broken:
+        write, default = seconds if budget.in_seconds else percent, "" if budget.asked_for else "default "
+        reasons.append(
+            f"the {budget.name} is {write(budget.measured)} ({default}budget {write(budget.limit)})"
+        )
+    if stage.wait_growth:
+        reasons.append(f"a queue grows, with {rate(stage.figures.achieved_rate)} answers a second")
+    return " and ".join(reasons)
+
+
+def _declines(calm: Figures, busy: Figures, report: LoadReport) -> Iterator[str]:
+    before, after = (Rate(side.traced - side.with_sources, side.traced) for side in (calm, busy))
+    if _has_risen(before, after):
+        yield f"{percent(after.share)} have no sources, up from {percent(before.share)}"
+    risen = []
+    for name, family in report.run.checks.items():
+        pair = calm.checks[name], busy.checks[name]
+        before, after = (Rate(side.failed, side.of) for side in pair)
+        comparable = (pair[0].basis == "rules") == (pair[1].basis == "rules")
+        if family != "operational" and comparable and _has_risen(before, after):
+            risen.append((after.share, f"{name} fails {pair[1]}, up from {percent(before.share)}"))
+    yield from (words for _, words in sorted(risen, reverse=True)[:_MOST_CHECKS_NAMED])
+
+
+def _has_risen(before: Rate, after: Rate) -> bool:
+    change = Change("", "check", before, after, "within noise")
+    return (change.difference or 0) >= _LEAST_CHANGE and (change.interval or (0, 0))[0] > 0
+
+
+def _about_sending(report: LoadReport, settings: Settings) -> Iterator[str]:
+    overall = report.overall
+    if report.run.stopped:
+        planned = sum(stage.requests for stage in report.run.stages)
+        yield f"The run stopped early, after {overall.requests:,} of {counted(planned, 'request')}."
+    if overall.cut_off:
+        yield f"{overall.cut_off:,} had no answer yet. Their wait until then counts, but not as an error."
+    if behind := [stage for stage in report.stages if stage.figures.generator_behind]:
+        rates = ", ".join(rate(stage.rate) for stage in behind)
+        lag = seconds(max(stage.figures.generator_lag_p99_s for stage in behind))
+        yield (
+            f"The generator fell behind at {rates} a second: its p99 delay in sending was {lag}, which counts"
+            " as latency. Use a quieter machine, or more `--workers`."
+        )
+    if error := report.commonest_error:
+        yield f"The commonest error: “{Masker(Reply(error=error), settings).text(error)}”"
+
+
+def _about_traces(report: LoadReport) -> Iterator[str]:
+    overall = report.overall
+    if report.claimed_strays:
+        yield (
+            f"The app ignores `traceparent`. {counted(report.claimed_strays, 'trace')} of its own matched"
+            " this run's requests, and no longer count as production."
+        )
+    if not overall.traced and report.production_meanwhile:
+        yield (
+            f"Production has {counted(report.production_meanwhile, 'reply', 'replies')} from the time of"
+            " this run. If they are the test's, make the app continue the `traceparent` header."
+        )
+    if overall.traced < overall.answered:
+        yield (
+            f"The app's spans joined {overall.traced:,} of {counted(overall.answered, 'answer')}. The rest"
+            " are graded without sources or tool calls, which need its traces to reach `reportcard serve`."
+        )
+
+
+def _about_grading(report: LoadReport) -> Iterator[str]:
+    overall, run = report.overall, report.run
+    if not overall.answered:
+        return
+    if any(overall.families[family].basis == "rules" for family in ("quality", "safety")):
+        yield (
+            "The local models have not graded a whole sample, so a fail rate is unknown, or a floor (≥)."
+            f" Run `reportcard loads grade {run.id}`."
+        )
+    elif any(found.basis == "sample" for found in overall.families.values()):
+        yield f"Rules graded every answer, and local models {run.sample:,} of each stage (seed {run.seed})."
+    if run.checks and overall.priced < overall.answered:
+        yield (
+            f"Cost is known for {overall.priced:,} of {counted(overall.answered, 'answer')}: it needs token"
+            " counts, and a price for the model."
+        )
