@@ -1,0 +1,1 @@
+"""Test suites, their runs, and the gate that compares two runs."""
