@@ -1,6 +1,9 @@
 """Spans a second, from the first request until every reply can be read.
 
 python benchmarks/ingest.py [--spans 100000] [--phoenix PATH/TO/ITS/VENV/bin/phoenix]
+
+Phoenix 20.26 needs `pip install arize-phoenix "opentelemetry-sdk<1.46"`. While it runs, its gRPC port is open
+on every interface.
 """
 
 import argparse

@@ -11,6 +11,7 @@ from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.otlp import Telemetry
 from reportcard.model import LogRecord, Span
+from reportcard.scoring.feedback import collect_feedback
 from reportcard.scoring.rebuild import Absorbed, name_fault, store_and_rebuild
 from reportcard.store.database import Store
 
@@ -34,23 +35,26 @@ def drain(store: Store, *, wait: bool = True) -> None:
     loses and doubles nothing. With `wait` off, the work is left to `serve` if that is running.
     """
     inbox = Inbox(store.inbox)
-    files = inbox.files()
-    if not files or (not wait and is_being_served(store)):
+    if not wait and is_being_served(store):
         return
-    for batch in _batches(files):
+    for batch in _batches(inbox.files()):
         with store.locked(INTAKE), _few_collections():
             # Whoever had the lock before us may have done these.
             _drain_files(store, inbox, [path for path in batch if path.exists()])
+    collect_feedback(store)
 
 
 @contextmanager
 def serving(store: Store) -> Iterator[None]:
     """Tells other processes that this one keeps the inbox drained."""
+    store.create_folder()
     with _serve_lock(store):
         yield
 
 
 def is_being_served(store: Store) -> bool:
+    if not store.folder.is_dir():
+        return False
     try:
         with _serve_lock(store).acquire(blocking=False):
             return False
@@ -59,7 +63,6 @@ def is_being_served(store: Store) -> bool:
 
 
 def _serve_lock(store: Store) -> FileLock:
-    store.create_folder()
     return FileLock(store.folder / "serve.lock", mode=0o600)
 
 

@@ -59,7 +59,7 @@ def diagnose(store: Store, config: Path | None, endpoint: str) -> Iterator[Note]
 
 
 def _receiver(store: Store, endpoint: str) -> Iterator[Note]:
-    served = store.folder.is_dir() and is_being_served(store)
+    served = is_being_served(store)
     try:
         answers = "reportcard" in httpx.get(f"{endpoint}/healthz", timeout=3, trust_env=False).text
         trouble = f"Another program than reportcard answers at {endpoint}."

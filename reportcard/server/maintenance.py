@@ -8,6 +8,7 @@ from pathlib import Path
 from reportcard.errors import InputError
 from reportcard.ingest.inbox import Inbox
 from reportcard.scoring.drain import INTAKE, drain
+from reportcard.scoring.feedback import feedback_inbox
 from reportcard.scoring.rebuild import store_and_rebuild
 from reportcard.store import copying, erasure
 from reportcard.store.database import Store
@@ -57,6 +58,7 @@ def forget(store: Store, subject: Subject, name: str, *, dry_run: bool = False) 
         for path in unreadable:
             path.unlink()
         inbox.remove_unfinished()
+        feedback_inbox(store).remove_unfinished()
         # Even if nothing was found: an earlier run may have been stopped between deleting and rewriting.
         copying.rewrite(store)
     with store.turn() as db:

@@ -39,8 +39,12 @@ def keep_draining(store: Store) -> NoReturn:
 
 def keep_running_rules(store: Store, settings: Settings) -> NoReturn:
     from reportcard.scoring.pending import score_pending
+    from reportcard.scoring.signals import update_signals
 
-    score = partial(score_pending, store, settings, rules_only=True, retry=False, limit=_RULES_AT_ONCE)
+    def score() -> int:
+        scored = score_pending(store, settings, rules_only=True, retry=False, limit=_RULES_AT_ONCE)
+        return scored + update_signals(store, settings, limit=_RULES_AT_ONCE)
+
     _repeat(_UntilIdle(store, score))
 
 

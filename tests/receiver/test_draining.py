@@ -107,9 +107,12 @@ def breaking_on_trace_two(function):
 def test_what_cannot_be_processed_is_reported_blocks_nothing_and_is_tried_again_by_rebuild(
     store, url, cli, monkeypatch, step, stored_at_first
 ):
-    monkeypatch.setattr(rebuild, step, breaking_on_trace_two(getattr(rebuild, step)))
     for trace in (1, 2, 3):
         post(url, traces(chat(trace)))
+
+    with monkeypatch.context() as broken:
+        broken.setattr(rebuild, step, breaking_on_trace_two(getattr(rebuild, step)))
+        drain(store)
 
     assert stored_traces(store) == stored_at_first
     assert stored_traces(store, "replies") == [1, 3]

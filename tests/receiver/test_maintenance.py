@@ -4,6 +4,7 @@ import time
 import pytest
 from otlp_helpers import SECOND, chat, column, log, logs, post, serve, span, stored_traces, traces
 
+from reportcard.scoring.feedback import feedback_inbox
 from reportcard.store.database import Store
 
 DAY = 86_400 * SECOND
@@ -45,6 +46,9 @@ def two_customers(store, url, cli, tmp_path):
     post(url, traces(chat(5, "Quokka, torn?", attributes=ada)))
     [torn] = store.inbox.iterdir()
     torn.write_bytes(torn.read_bytes()[:-9])
+    feedback = feedback_inbox(store)
+    feedback.folder.mkdir()
+    feedback.append(json.dumps({"reply": f"{1:032x}", "signal": "agent_flag", "note": "Quokka"}).encode())
     (store.inbox / "1.unfinished").write_text("Quokka")
     post(url, traces(chat(6, "Quokka, still in the inbox?", attributes=ada)))
 
@@ -71,7 +75,8 @@ def test_every_table_that_can_hold_a_customers_words_is_within_reach_of_forget(s
         SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid) GROUP BY ALL
         HAVING NOT bool_or(column_name IN ('key', 'reply_key', 'trace_id', 'session_id', 'user_id'))"""
 
-    assert set(column(store, query)) == {"problems", "store_format"}
+    holding_no_such_words = {"load_runs", "problems", "review_rounds", "store_format"}
+    assert set(column(store, query)) <= holding_no_such_words
 
 
 def test_forget_takes_only_the_exact_id_and_says_where_others_mention_it(store, url, cli):

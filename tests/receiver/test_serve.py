@@ -137,6 +137,8 @@ def test_with_a_token_only_its_holders_get_in(store):
         ]
         assert statuses == [200, 200, 401, 401, 401]
         assert client.get(f"{served.url}/metrics").status_code == 401
+        for path in ("/v1/check", "/v1/feedback"):
+            assert client.post(served.url + path, json={}).status_code == 401
         assert over_grpc(served, as_protobuf(traces(chat(6)))) == "UNAUTHENTICATED"
         assert over_grpc(served, as_protobuf(traces(chat(7))), authorization="Bearer sesame") == "OK"
 
