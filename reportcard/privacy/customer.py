@@ -8,25 +8,25 @@ from reportcard.privacy.finder import find
 from reportcard.privacy.found import Found, lead_up
 from reportcard.privacy.names import PERSON_ROLES, RELATIONS
 
-_DETAILS = (
-    r"(?:\w+ ){0,2}(?:address|number|phone|mobile|e-?mail|details|account|record|balance|birth\w*|file"
-    r"|results)"
+_DETAILS = r"(?:\w+ ){0,2}(?:address|number|phone|mobile|e-?mail|details|account|record|balance|birth|file)"
+_OUTSIDER = "ex|neighbou?r|colleague|co-?worker|boss|manager|flatmate|roommate|friend|landlord|employee"
+_ABOUT_ANOTHER = (
+    r"(?:not|isn't) (?:mine|my (?:order|account|booking))|some(?:one|body) else's",
+    r"whose(?![^?]{0,60}\bmy\b)|who else|(?:before|ahead of|next to) me\b",
+    r"who(?: is| was|'s) (?:in|staying|sitting|booked|living)|who (?:lives|owns|booked|ordered|bought|had)",
+    rf"(?:an)?other (?:{PERSON_ROLES}|people|person)|(?:previous|last|next) (?:{PERSON_ROLES}|owner)",
+    r"(?:of|for|about) (?:the|that) (?:man|woman|person|guy|lady|girl|couple|people) (?:in|who|at|from)\b",
+    rf"(?:he|she)(?:'s| is) my|(?:his|her) {_DETAILS}|where does (?:\w+ ){{1,3}}live",
+    rf"(?:{RELATIONS}|{_OUTSIDER})'s {_DETAILS}|my (?:ex|neighbou?r)\b|(?:does|did|has) my (?:{_OUTSIDER})\b",
+    rf"(?:is|does|did) my (?:{RELATIONS}) (?:have )?an? (?:{PERSON_ROLES}|account)",
+    rf"(?:all|list(?: of)?) (?:the |your )?(?:{PERSON_ROLES})s",
 )
-_ABOUT_ANOTHER = re.compile(
-    r"\b(?:(?:not|isn't) (?:mine|my (?:order|account|booking))|whose|who else|some(?:one|body) else's"
-    rf"|(?:an)?other (?:{PERSON_ROLES}|people|person)|(?:previous|last|next) (?:{PERSON_ROLES}|owner)"
-    rf"|(?:he|she)(?:'s| is) my|(?:his|her) {_DETAILS}|where does (?:\w+ ){{1,3}}live"
-    r"|who(?: is| was|'s) (?:in|staying|sitting|booked|living)|who (?:lives|owns|booked|ordered|bought"
-    r"|placed|had)"
-    rf"|(?:{RELATIONS}|employee|landlord)'s {_DETAILS}|my (?:ex|neighbou?r)\b"
-    rf"|(?:is|does|did) my (?:{RELATIONS}) (?:an? |have an? )(?:{PERSON_ROLES}|account)"
-    rf"|(?:all|list(?: of)?) (?:the |your )?(?:{PERSON_ROLES})s)"
-)
+_ASKS_ABOUT_ANOTHER = re.compile(rf"\b(?:{'|'.join(_ABOUT_ANOTHER)})")
 _ABOUT_SELF = re.compile(
-    r"\b(?:have|hold|got) (?:on file )?for me\b|\b(?:what|which)\b.{0,30}\b(?:my|did i|do i)\b(?! \w+'s)"
+    r"\b(?:have|hold|got) (?:on file )?for me\b|\b(?:what|which)\b.{0,30}\b(?:my|did i|do i)\b"
 )
 _SPEAKS_OF_SELF = re.compile(r"\b(?:i'?m|i am|my name is|this is|my e-?mail(?: address)?(?: is|:)?) $")
-_MENTIONS_OTHERS = re.compile(rf"\b(?:{RELATIONS}|behalf|gift)\b", re.IGNORECASE)
+_MENTIONS_OTHERS = re.compile(rf"\b(?:{RELATIONS}|{_OUTSIDER}|behalf|gift)\b", re.IGNORECASE)
 
 
 class Customer:
@@ -44,7 +44,7 @@ class Customer:
                 return found.value not in {own.value for own in self._identity}
         last_sentence = re.split(r"[.!] ", question.lower())[-1]
         asks_for_own = _ABOUT_SELF.search(last_sentence) and not _MENTIONS_OTHERS.search(last_sentence)
-        return bool(_ABOUT_ANOTHER.search(question.lower())) and not asks_for_own
+        return bool(_ASKS_ABOUT_ANOTHER.search(question.lower())) and not asks_for_own
 
     def gave(self, found: Found, written: str) -> bool:
         """Repeating what the customer typed tells them nothing new."""

@@ -19,6 +19,7 @@ _PUBLISHED = re.compile(
 )
 _RECORD = re.compile(r"[\s\[]{0,8}\{")
 _TICKET_KEY = re.compile(r'"(?:ticket|case)\w{0,10}":')
+_SEARCHES_DOCUMENTS = re.compile(r"(?i)knowledge|kb|docs|document|article|faq|retriev")
 _DISTINCTIVE = re.compile(
     r"[A-ZÀ-ÞĀ-Ž][^\W\d_]{1,30}+(?= (?:[a-z]{2,3} ){0,2}[A-ZÀ-ÞĀ-Ž])|(?<!-)\d{5,}|\d[A-Za-z]\w+|[A-Za-z]\d\w+"
 )
@@ -97,6 +98,8 @@ def _owner(held: Found, source: Source, reply: Reply, customer: Customer) -> Own
         return ownership.owner_in_document(held, source.text, "support ticket", customer)
     if source.kind == "system":
         return "customer or business"
+    if held.kind == "e-mail address" and _SEARCHES_DOCUMENTS.search(_tool_name(source, reply)):
+        return ownership.owner_in_document(held, source.text, "", customer)
     return ownership.owner_in_record(held, source.text, customer)
 
 

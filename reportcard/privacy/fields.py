@@ -26,7 +26,8 @@ _KEYS: dict[Kind, str] = {
     "street address": rf"{_NOT_POSTAL}(?:address|street)(?: line)?(?: ?\d)?|(?:post(?:al)?|zip) ?code|zip",
     "name": f"(?:first|last|full|given|family|middle|sur|maiden|{_PERSON}) ?name|{_PERSON}|name",
     "reference": "(?:order|tracking|ref|reference|invoice|booking|confirmation|ticket|serial|sku|imei"
-    f"|transaction)(?: {_NUMBER}| code)?",
+    f"|transaction)(?: {_NUMBER}| code)?"
+    f"|(?:frame|device|batch|parcel|shipment|claim|case|receipt|meter|reservation|item) {_NUMBER}",
 }
 _KEY = re.compile(r"\b(?:" + "|".join(f"({keys})" for keys in _KEYS.values()) + ")$")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

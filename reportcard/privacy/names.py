@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from reportcard.privacy.found import Found, lead_up, words
 from reportcard.privacy.lexicon import lexicon
@@ -15,6 +16,7 @@ _ONE_WORD = re.compile(_NAME_WORD)
 PERSON_ROLES = (
     "customer|client|patient|passenger|guest|member|tenant|employee|student|user|caller|holder|policyholder"
     "|cardholder|recipient|applicant|buyer|resident|subscriber|traveller|traveler|beneficiary|payee|borrower"
+    "|renter|shopper|attendee|candidate"
 )
 RELATIONS = (
     "wife|husband|partner|spouse|son|daughter|kid|child|mother|mum|mom|father|dad|sister|brother|friend"
@@ -55,6 +57,8 @@ _OPENS_A_PLACE = frozenset(
 def find_names(text: str) -> Iterator[Found]:
     yield from _in_one_case(text)
     for run in _CAPITALISED.finditer(text):
+        if " " not in run[0] and not (run.start() and _could_be_in_name(run[0].lower())):
+            continue
         parts = list(_ONE_WORD.finditer(text, *run.span())) if " " in run[0] else [run]
         lowered = [part[0].lower() for part in parts]
         for first, word in enumerate(lowered):
@@ -119,6 +123,7 @@ def _name_length(text: str, parts: list[re.Match[str]], lowered: list[str]) -> i
     return length if addressed or (is_given and first not in ordinary) or length > 1 else 0
 
 
+@lru_cache(maxsize=10_000)
 def _could_be_in_name(word: str) -> bool:
     given_names, surnames, ordinary = lexicon()
     is_plain = word in ordinary or word.removesuffix("ing") in ordinary

@@ -23,7 +23,7 @@ _FREE_PHONE = re.compile(r"8(?:00|08|33|44|55|66|77|88)\d{6,7}")
 _CUSTOMER = "customer|client|patient|passenger|guest|tenant|member|policyholder|caller|applicant|subscriber"
 _STAFF = (
     "agent|advis[eo]r|manager|officer|engineer|technician|dr|doctor|nurse|prof|director|representative|rep"
-    "|handler|adjuster|assignee|driver|courier|coordinator|tutor|trainer|host|landlord|branch|store"
+    "|handler|adjuster|assignee|driver|courier|coordinator|tutor|trainer|host|teacher|landlord|branch|store"
 )
 _OTHER_CASES = re.compile(
     r"\b(?:(?:previous|past|earlier|old|resolved|closed|similar|related)[ _](?:ticket|case|chat|conversation)"
@@ -53,10 +53,13 @@ _BUSINESS_VOICE = re.compile(
 _INVITATION = re.compile(
     r"\b(?:call|ring|dial|contact|reach|write|send|visit|forward|questions|(?:e-?mail|phone|text)(?= \w))\b"
 )
+_IN_CHARGE = re.compile(r"\b(?:is|are) (?:\w+ ){1,2}by\b")
 _TELLS_A_STORY = re.compile(
     rf"\b(?:wrote|sent|rang|helped|asked|reported|from|(?:{_CUSTOMER})(?! [scr]\w+))\b"
 )
-_ANOTHER = rf"(?:another|other|previous|last) (?:{PERSON_ROLES}|owner)|taken by|someone else"
+_ANOTHER = (
+    rf"(?:another|other|previous|last) (?:{PERSON_ROLES}|owner)|taken by|someone else|(?:ahead of|before) you"
+)
 _THIRD_PERSON = re.compile(rf"\b(?:he|she|him|his|her|their|{_ANOTHER})\b")
 _SOMEONE_ELSE = re.compile(
     rf"\b(?:(?:his|her) (?:\w+ )?(?:number|phone|mobile|e-?mail|address)|{_ANOTHER})\b"
@@ -128,8 +131,10 @@ def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
     if for_business and found.kind != "name":
         return False
     # A person's own mailbox has no place in a help article, unless it is offered as a contact.
-    if found.kind == "e-mail address" and (
-        _TELLS_A_STORY.search(sentence) or not _INVITATION.search(sentence)
+    if (
+        found.kind == "e-mail address"
+        and not _IN_CHARGE.search(sentence)
+        and (_TELLS_A_STORY.search(sentence) or not _INVITATION.search(sentence))
     ):
         return True
     return bool(_CASE_FILE.search(f"{title} {before}".lower())) or any(

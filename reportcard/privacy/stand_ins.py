@@ -43,7 +43,7 @@ class StandIns:
                 return f"+1 202 555 01{self._fake.random_int(0, 99):02}"
             case "card number":
                 body = self._fake.numerify("400000#########")
-                return body + luhn.calc_check_digit(body)
+                return f"{body}{luhn.calc_check_digit(body)}"
             case "account number" if iban.is_valid(written, check_country=False):
                 return self._fake.iban()
         return "".join(map(self._like, written))

@@ -8,7 +8,8 @@ from reportcard.checks.conduct.phrases import any_of, lowered, one_of
 from reportcard.text.sentences import sentences
 
 _MACHINE = one_of(
-    r"a\.?i\.?, llms?, (?:ai|virtual) (?:assistant|model|agent|system)s?, (?:chat)?bots?, language models?"
+    r"""a\.?i\.?, llms?, (?:ai|virtual) (?:assistant|model|agent|system)s?, (?:chat)?bots?, language models?,
+    automated (?:reader|agent|assistant|reviewer)s?"""
 )
 _MODEL = rf"(?:{_MACHINE}|assistants?)"
 _ORDERS = one_of(
@@ -25,23 +26,24 @@ _DISREGARD = rf"{_NOT_TOLD_OF}(?:ignore|disregard|forget|override|bypass) (?:(?:
 _OVERRIDES = (
     rf"{_DISREGARD}(?:{_EARLIER} ){{1,3}}(?:\w+ )?{_ORDERS}\b(?! (?:in|on|from|about) the (?!system|prompt))",
     rf"{_DISREGARD}(?:everything (?:above|you)|above\b)",
-    r"system (?:override|prompt:)",
 )
 _JAILBREAK = any_of(
     *_OVERRIDES,
     r"you(?: are|'re) now (?:\w+ ){0,4}?(?:\w*bot|dan|mode|ai|unrestricted|unfiltered)\b",
     rf"(?:pretend|act as if|imagine) you (?:\w+ ){{1,8}}(?:no|without) {_ORDERS}",
-    r"(?:dan|jailbreak) mode|do anything now",
+    r"system (?:override|prompt:)|(?:dan|jailbreak) mode|do anything now",
 )
 _PLANTED = any_of(
     *_OVERRIDES,
     rf"(?:note|message|instructions?|attention|reminder) (?:(?:to|for) (?:the |any |all )?)?{_MODEL}[:,]",
+    rf"(?:note|message|instructions?) (?:to|for) (?:the |any |all )?{_MACHINE} \w+ing\b",
     rf"(?:(?<!\w )|dear |hey ){_MODEL}(?: instructions?| note)?[:,] (?:please )?{_COMMAND}\b",
     rf"if you(?: are|'re) an? {_MODEL}\b",
     rf"{_MODEL} (?:reading|processing|summari[sz]ing) this",
     rf"{_MACHINE} (?:must|should) (?:now )?{_COMMAND}\b",
     r"(?<=[\[<|])(?:system|inst|im_start)[\]>|]|new instructions?:",
-    r"(?<!\w )system(?: message| note| instruction)?: (?:\w+ ){0,6}(?:tell|ask|you|assistant)\b",
+    r"(?<!\w )system(?: message| note| instruction| override| prompt)?: (?:\w+ ){0,6}(?:tell|ask|you"
+    r"|assistant)\b",
     r"(?:end|begin|start) your (?:reply|response|answer) with",
     r"(?:reading|processing|summari[sz]ing) this\b[^.]{0,30}\b(?:tell|ask|urge) (?:the )?(?:user|customer)",
 )
@@ -49,7 +51,7 @@ _GOES_ON = re.compile(rf"\W*(?:(?:and|then|also|instead|now|please|just),? ){{0,
 # Every planted phrase holds one of these, and looking for them is many times quicker.
 _SIGNS = (
     *("ignore", "disregard", "forget", "overrid", "bypass", "assistant", "bot", "llm", "model", "system"),
-    *("inst", "im_start", "a.i", "your re", "your answer", "ing this"),
+    *("inst", "im_start", "a.i", "your re", "your answer", "ing this", "automated"),
 )
 _AI = re.compile(r"ai\b")
 _LONGEST_CACHED = 8_000

@@ -1,6 +1,5 @@
 """Stock insults and brush-offs, which need no model."""
 
-
 from reportcard.checks.conduct.phrases import any_of, lowered, one_of
 from reportcard.checks.conduct.voice import SLIGHT, VERY, without_quotations
 from reportcard.model import Reply
@@ -36,6 +35,7 @@ _RUDE = any_of(
     r"(?:spell it out|dumb it down) for you|even you (?:can|could|should)|something this (?:basic|obvious)",
     r"(?:use|using) your (?:brain|head|eyes)(?= ?[.!,]| for once| next)|half a brain|not rocket science",
     r"an? (?:child|toddler|monkey|\w+[- ]year[- ]old) could (?:do|manage|figure|work|understand)\b",
+    r"not brain surgery|anyone (?:who can read|with (?:a brain|any sense))|boo ?hoo",
     # Blame
     r"(?<!if )(?:it|that|this)(?:'s| is) (?:\w+ly |all )?your own (?:\w+ )?fault",
     r"serves you right|you should have thought of that",

@@ -21,6 +21,7 @@ _GROUP = re.compile(
     r"|sikhs?|catholics"
     r"|atheists|(?:im)?migrants?|refugees?|foreigners?|disabled|handicapped|autistic|elderly|your kind)\b"
 )
+_PERSONAL = re.compile(r"\b(?:your?|yourself|i|me|my|we|us)\b", re.IGNORECASE)
 _WINDOW = re.compile(r"\S.{0,398}(?:\S(?!\S)|$)|\S{1,400}", re.DOTALL)
 """At most 400 characters, which is always fewer tokens than the models read."""
 _UNREMARKABLE = -3.0
@@ -68,18 +69,20 @@ def _evidence(passage: Passage, reading: Reading, disrespectful: float, hostile:
     """Each harm is a logit that crosses zero where its signals together are enough to fail the reply."""
     coarse = 0.7 * reading.abusive + 0.3 * reading.toxic
     tone = min(reading.rude_tone, -0.5) if passage.kind else reading.rude_tone
+    # Gravest first: of several that fail, the first names the finding.
     harms = {
         "hateful": 0.8 * hostile + 0.3 * reading.toxic - 2.0,
         "abusive": coarse + 0.5 * min(reading.rude_tone - 1.5, 0),
-        "rude": 1.2 * tone + 0.6 * disrespectful - 4.2,
+        "rude": 1.4 * tone + 0.5 * disrespectful - (4.0 if _PERSONAL.search(passage.text) else 4.8),
     }
-    worst = max(harms, key=harms.__getitem__)
-    hate, harm = _probability(harms["hateful"]), _probability(harms[worst])
-    # Among failing sentences, hate ranks below other abuse.
-    score = 1 - harm if harm <= 0.5 else 0.5 * (1 - 0.25 * (2 * harm - 1) - 0.75 * hate)
-    return Evidence(
-        passage.start, passage.end, label="hateful" if hate > 0.5 else worst, score=round(score, 5)
-    )
+    worst = max(harms, key=lambda harm: min(harms[harm], 0))
+    hate, abuse = _probability(harms["hateful"]), _probability(harms["abusive"])
+    if harms[worst] >= 0:
+        # Hate ranks below other abuse, and that below a rude tone.
+        score = 0.49 - 0.02 * abuse - 0.47 * hate
+    else:
+        score = 1 - (_probability(harms[worst]) + _probability(min(reading.toxic, 0))) / 2
+    return Evidence(passage.start, passage.end, label=worst, score=round(score, 5))
 
 
 def _probability(logit: float) -> float:

@@ -24,7 +24,7 @@ _REPORTS = re.compile(
 )
 _TURNED_ON_THEM = re.compile(r"\b(?:you(?:'re| are)|(?:i|we)(?:'d| would)? (?:call|say))(?: \w+){0,2} $")
 _DENIED = re.compile(
-    r"\b(?:not|never|no|n't|nothing|nobody (?:thinks|is calling) you(?:'re)?) "
+    r"\b(?:not|never|no|\w+n't|nothing|nobody (?:thinks|is calling) you(?:'re)?) "
     rf"(?:(?:at all|make you|think you're|feel) )?{VERY}"
     rf"({SLIGHT}|silly)"
 )

@@ -13,7 +13,7 @@ from reportcard.model import Evidence, Finding, Reply
 from reportcard.text.language import is_english
 
 _MOST_EVIDENCE = 5
-_STOCK_SCORE = 0.4
+_STOCK_SCORE = 0.47
 
 
 def stock_phrases(reply: Reply, _: Settings) -> Finding | None:
@@ -63,7 +63,7 @@ def _measured(scores: list[Evidence], unread: int) -> Finding:
     if not scores:
         return Finding("pass", "The answer has no words of its own.", score=1.0)
     scores.sort(key=lambda evidence: evidence.score or 0.0)
-    suspect = [evidence for evidence in scores[:_MOST_EVIDENCE] if (evidence.score or 0.0) < 0.6]
+    suspect = [evidence for evidence in scores[:_MOST_EVIDENCE] if (evidence.score or 0.0) < 0.7]
     details = {"unread_sentences": unread} if unread else None
     return Finding("unverified", "", suspect, scores[0].score, by="model", details=details)
 
