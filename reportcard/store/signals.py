@@ -73,13 +73,14 @@ def save_readings(db: Connection, version: str, found: Sequence[tuple[Turn, list
     insert_rows(db, "signal_readings", rows)
 
 
-def keys_after(db: Connection, key: str, limit: int) -> list[str]:
-    """The replies that follow this one in its session."""
-    query = """
-        SELECT later.key FROM replies own JOIN replies later USING (session_id, origin)
-        WHERE own.key = ? AND (later.happened_at, later.rowid) > (own.happened_at, own.rowid)
-        ORDER BY later.happened_at, later.rowid LIMIT ?"""
-    return [later for (later,) in db.execute(query, [key, limit]).fetchall()]
+def keys_after(db: Connection, keys: Sequence[str], limit: int) -> dict[str, list[str]]:
+    """For each of these replies, those that follow it in its session."""
+    query = f"""
+        SELECT own.key, min_by(later.key, (later.happened_at, later.rowid), {limit:d})
+        FROM replies own JOIN replies later USING (session_id, origin)
+        WHERE own.key IN ({TEXT_LIST}) AND (later.happened_at, later.rowid) > (own.happened_at, own.rowid)
+        GROUP BY own.key"""
+    return dict(db.execute(query, [text_list(keys)]).fetchall())
 
 
 def count_signals(db: Connection, selection: Selection, step: Step) -> list[tuple[datetime, str | None, int]]:

@@ -24,6 +24,7 @@ def demo(
     from reportcard.cli.terminal import progress
     from reportcard.config import load_settings
     from reportcard.scoring.pending import score_pending
+    from reportcard.scoring.signals import update_signals
     from reportcard.store.database import Store
 
     store = Store(data)
@@ -33,6 +34,7 @@ def demo(
     steps.play_conversations(store)
     with progress() as on_progress:
         score_pending(store, settings, on_progress=on_progress)
+    update_signals(store, settings)
     print_summary(store, settings)
     steps.print_next_steps(store, config)
     if not no_ui:

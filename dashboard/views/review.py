@@ -1,0 +1,139 @@
+"""One sampled reply at a time, with no hint of what the checks made of it or why it was drawn."""
+
+import streamlit as st
+
+from reportcard.config import Settings
+from reportcard.model import Card
+from reportcard.reports.cards import Syllabus
+from reportcard.reports.filters import parse_moment
+from reportcard.review.blind import Exhibit, exhibits, waiting_for
+from reportcard.review.labels import MAX_NAME_CHARACTERS, reviewer_name
+from reportcard.review.questions import ANSWERS, QUESTIONS
+from reportcard.review.sampling import draw
+from reportcard.store.database import Store
+from reportcard.store.reviews import Label, Review, load_reviews, save_labels, save_reviews
+from reportcard.store.rounds import Round, load_rounds
+from reportcard.store.selection import PRODUCTION, Selection, count_replies
+
+from ..card import conversation
+from ..kit import choice, empty_state, heading, link, logged, meter, notice, section, show, tag, url
+from ..page import Page
+
+_PERIODS = {"The last 7 days": "7d", "The last 30 days": "30d", "Any time": None}
+
+
+def show_review(store: Store, settings: Settings) -> None:
+    show(
+        heading(
+            "Review",
+            "Judge each reply by its sources. The checks' verdicts are hidden, so they cannot sway you.",
+        )
+    )
+    with store.turn() as db:
+        rounds, reviews, replies = load_rounds(db), load_reviews(db), count_replies(db, PRODUCTION)
+    if not replies:
+        show(
+            empty_state(
+                "No replies to review", "Send traces, or import a log.", "reportcard score replies.jsonl"
+            )
+        )
+        return
+    if not rounds:
+        show(
+            empty_state(
+                "No sample has been drawn", "Draw one here, or in a terminal:", "reportcard review sample"
+            )
+        )
+        _offer_a_draw(store, settings)
+        return
+    reviewer, drawn = _who_and_which(rounds)
+    if not reviewer:
+        show(notice("Enter your name to begin. Several people can review the same replies."))
+    elif waiting := waiting_for(reviewer, drawn, reviews):
+        total = len(drawn.random) + len(drawn.flagged)
+        show(
+            tag("p.muted", f"You have reviewed {total - len(waiting):,} of {total:,}."),
+            meter(1 - len(waiting) / total),
+        )
+        for exhibit in exhibits(store, settings, waiting[:1]):
+            _show_exhibit(exhibit)
+            _ask(store, settings, exhibit.reply.key, reviewer)
+    else:
+        show(
+            empty_state(
+                f"You have reviewed all of round {drawn.number}", link("See the error rate", url("agreement"))
+            )
+        )
+        _offer_a_draw(store, settings)
+
+
+def _who_and_which(rounds: dict[int, Round]) -> tuple[str | None, Round]:
+    who, which = st.columns(2)
+    typed = who.text_input(
+        "Your name", st.session_state.get("reviewer_name", ""), max_chars=MAX_NAME_CHARACTERS, key="reviewer"
+    )
+    # Streamlit drops a control's own state on leaving the page.
+    st.session_state["reviewer_name"] = typed
+    named = {str(number): drawn for number, drawn in reversed(rounds.items())}
+    with which:
+        chosen = choice("Round", "round", named, default=str(max(rounds)))
+    return reviewer_name(typed) if typed.strip() else None, named.get(chosen or "", rounds[max(rounds)])
+
+
+def _offer_a_draw(store: Store, settings: Settings) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        age = _PERIODS[st.selectbox("Replies that no round covers, from", list(_PERIODS), width=280)]
+        asked = st.button("Draw a sample", type="primary")
+    if asked:
+        drawn = draw(store, settings, Selection(since=parse_moment(age) if age else None))
+        st.query_params["round"] = str(drawn.number)
+        st.rerun()
+
+
+def _show_exhibit(exhibit: Exhibit) -> None:
+    show(conversation(Card(exhibit.reply, {}, {})))
+    if exhibit.followed_by:
+        turns = (
+            tag("div.turn", tag("div.who", said.role.capitalize()), logged(said.content))
+            for said in exhibit.followed_by
+        )
+        show(tag("div.halves", tag("div", section("What followed"), turns)))
+
+
+def _ask(store: Store, settings: Settings, key: str, reviewer: str) -> None:
+    with st.form(f"review-{key}"):
+        for column, (name, question) in zip(st.columns(len(QUESTIONS)), QUESTIONS.items(), strict=True):
+            column.radio(question, list(ANSWERS), index=None, horizontal=True, key=f"{name}-{key}")
+        left, right = st.columns(2)
+        left.text_area("What is correct?", key=f"correct-{key}")
+        right.text_area("Note", key=f"note-{key}")
+        for column, verdict in ((left, "fail"), (right, "pass")):
+            column.multiselect(
+                f"Checks that should {verdict}", list(Syllabus.of(settings).family_of), key=f"{verdict}-{key}"
+            )
+        # A callback saves the reply that was on screen, even if a colleague's work has changed the queue.
+        st.form_submit_button("Save and go on", type="primary", on_click=_save, args=(store, key, reviewer))
+    if fault := st.session_state.pop("review_fault", None):
+        show(notice(fault, "fail"))
+
+
+def _save(store: Store, key: str, reviewer: str) -> None:
+    given = {
+        name: st.session_state[f"{name}-{key}"] for name in (*QUESTIONS, "correct", "note", "fail", "pass")
+    }
+    if given["false_claim"] is None:
+        st.session_state["review_fault"] = "Answer the first question, if only with unsure."
+    elif both := set(given["fail"]) & set(given["pass"]):
+        st.session_state["review_fault"] = f"{min(both)} cannot both fail and pass."
+    else:
+        answers = {name: ANSWERS.get(given[name]) for name in QUESTIONS}
+        texts = {name: given[name].strip() or None for name in ("correct", "note")}
+        labels = [
+            Label(key, reviewer, check, verdict) for verdict in ("fail", "pass") for check in given[verdict]
+        ]
+        with store.turn() as db:
+            save_reviews(db, [Review(key, reviewer, **answers, **texts)])
+            save_labels(db, labels)
+
+
+PAGE = Page("Review", "review", 40, show_review)

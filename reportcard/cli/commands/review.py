@@ -1,0 +1,146 @@
+"""`reportcard review`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from reportcard.cli.options import ConfigOption, DataOption, SinceOption, UntilOption
+
+app = typer.Typer()
+review = typer.Typer(no_args_is_help=True, help="Have people review a sample of production replies.")
+app.add_typer(review, name="review")
+
+FormatOption = Annotated[Literal["table", "json"], typer.Option("--format")]
+
+
+@review.command()
+def sample(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the reviewers' sheet, as .xlsx or .csv.")
+    ] = None,
+    random: Annotated[int, typer.Option(min=1, max=100_000, help="The size of the random sample.")] = 50,
+    flagged: Annotated[int, typer.Option(min=0, max=100_000, help="The size of the flagged sample.")] = 25,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**32, help="For the draw. Default: 0")] = None,
+    number: Annotated[
+        int | None, typer.Option("--round", min=1, help="Enlarge this round, or write its sheet again.")
+    ] = None,
+    output_format: FormatOption = "table",
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Draw a random and a flagged sample from the replies that no earlier round covers."""
+    from reportcard.cli.terminal import print_json, say, warn
+    from reportcard.cli.workspace import open_workspace
+    from reportcard.reports.filters import parse_period
+    from reportcard.review.sampling import draw
+    from reportcard.review.sheet import require_sheet_path, write_sheet
+    from reportcard.scoring.pending import count_pending
+    from reportcard.store.selection import Selection
+    from reportcard.text.figures import counted
+
+    store, settings = open_workspace(data, config)
+    start, end = parse_period(since, until)
+    period = Selection(since=start, until=end)
+    if output:
+        require_sheet_path(output)
+    drawn = draw(store, settings, period, random=random, flagged=flagged, seed=seed, number=number)
+    if output:
+        write_sheet(store, settings, drawn, output)
+    if output_format == "json":
+        print_json(drawn._asdict())
+    else:
+        say(
+            f"Round {drawn.number}: {len(drawn.random):,} random and {len(drawn.flagged):,} flagged, of"
+            f" {counted(drawn.replies, 'reply', 'replies')} from {drawn.first:%Y-%m-%d}"
+            f" to {drawn.last:%Y-%m-%d} (seed {drawn.seed})."
+        )
+    if len(drawn.flagged) < flagged and count_pending(store, settings, period)["rules"]:
+        warn(
+            "Some replies are not scored, so no check can flag them. Run `reportcard score`, then this again."
+        )
+    if output:
+        warn(f"When {output} is filled in, run `reportcard review import {output} --reviewer NAME`.")
+    else:
+        warn("Review them on the Review page of `reportcard dashboard`, or add -o week.xlsx for a sheet.")
+
+
+@review.command("import")
+def import_(
+    sheets: Annotated[list[Path], typer.Argument(metavar="SHEET...", help="Sheets that came back.")],
+    reviewer: Annotated[str | None, typer.Option(help="Who filled in the rows that name nobody.")] = None,
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Store the answers from reviewers' sheets."""
+    from reportcard.cli.terminal import say, warn
+    from reportcard.cli.workspace import open_workspace
+    from reportcard.review.sheet import import_sheet
+    from reportcard.text.figures import counted
+
+    store, settings = open_workspace(data, config)
+    faults = 0
+    for path in sheets:
+        returned = import_sheet(store, settings, path, reviewer)
+        for bad_row in returned.bad_rows:
+            warn(bad_row)
+        faults += len(returned.bad_rows)
+        reviews, labels = counted(len(returned.reviews), "review"), counted(len(returned.labels), "label")
+        say(f"{path}: stored {reviews} and {labels}.")
+    raise typer.Exit(2 if faults else 0)
+
+
+@review.command()
+def feedback(
+    path: Annotated[Path, typer.Argument(help="A table with the columns reply, signal, correct, note, by.")],
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Store thumbs and agents' flags from a file."""
+    from reportcard.cli.terminal import say, warn
+    from reportcard.cli.workspace import open_workspace
+    from reportcard.review.feedback import import_feedback
+    from reportcard.text.figures import counted
+
+    store, _ = open_workspace(data, config)
+    stored, bad_rows = import_feedback(store, path)
+    for bad_row in bad_rows:
+        warn(bad_row)
+    say(f"{path}: stored {counted(stored, 'row')} of feedback.")
+    raise typer.Exit(2 if bad_rows else 0)
+
+
+@review.command()
+def errors(
+    output_format: FormatOption = "table", data: DataOption = None, config: ConfigOption = None
+) -> None:
+    """List the errors that reviewers have confirmed, most urgent first."""
+    from reportcard.cli.terminal import one_line, out, print_json, table, warn
+    from reportcard.cli.workspace import open_workspace
+    from reportcard.review.errors import confirmed_errors
+
+    found = confirmed_errors(*open_workspace(data, config))
+    if output_format == "json":
+        print_json(
+            [
+                {
+                    "key": error.key,
+                    "priority": error.priority,
+                    "covered": error.covered,
+                    "case": error.as_case(),
+                }
+                for error in found
+            ]
+        )
+    elif found:
+        grid = table("Reply", "Priority", "In the suite", "Question", "Answer", "What is correct")
+        grid.columns[0].no_wrap = True
+        for error in found:
+            texts = (text[:300] for text in (error.question, error.answer, error.reference or "–"))
+            grid.add_row(*map(one_line, (error.key, error.priority, error.coverage, *texts)))
+        out.print(grid)
+        warn("\nPersonal data is replaced. `reportcard review to-suite SUITE` makes test cases of them.")
+    else:
+        warn("No reviewer has confirmed an error yet.")

@@ -1,0 +1,143 @@
+"""Everything that people's reviews and labels say about the app, and about the checks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from reportcard.checks.registry import all_checks
+from reportcard.config import Settings
+from reportcard.model import Finding, Status
+from reportcard.review.accuracy import Comparison, Standing, Suggestion, standing, suggest_threshold
+from reportcard.review.error_rate import (
+    CLAIM_CHECKS,
+    ErrorRate,
+    RoundResult,
+    claims_verdict,
+    error_rate,
+    round_results,
+)
+from reportcard.review.questions import majority, wrong_or_right
+from reportcard.review.reviewers import Pair, reviewer_pairs
+from reportcard.signals import WARNING_SIGNALS
+from reportcard.store.database import Store
+from reportcard.store.grades import load_grades
+from reportcard.store.reviews import Label, load_labels, load_reviews, logged_labels
+from reportcard.store.rounds import count_statuses, load_rounds, times_of
+from reportcard.store.selection import PRODUCTION, count_replies
+from reportcard.store.signals import signal_names
+
+ANY_CLAIM_CHECK = "any check on claims"
+_NOT_SCORED = Finding("unverified", "Not scored yet.")
+
+
+@dataclass(frozen=True)
+class AgreementReport:
+    error_rate: ErrorRate
+    production_replies: int
+    rounds: list[RoundResult]
+    standings: list[Standing]
+    thresholds: dict[str, Suggestion | None]
+    """For each labelled check that has one. None when its labels are too few."""
+    reviewers: list[Pair]
+
+
+class _Seen(NamedTuple):
+    """What the machine made of a reply that people have seen."""
+
+    findings: dict[str, Finding]
+    signals: tuple[str, ...]
+    week: date
+    flagged: bool
+
+    @property
+    def statuses(self) -> dict[str, Status]:
+        return {name: finding.status for name, finding in self.findings.items()}
+
+    def by_check(self, check: str, bad: bool) -> Comparison:
+        found = self.findings.get(check, _NOT_SCORED)
+        score = found.score if found.by == "model" else None
+        return Comparison(bad, found.status, self.week, self.flagged, score, found.fingerprint)
+
+    def by_status(self, status: Status, bad: bool) -> Comparison:
+        return Comparison(bad, status, self.week, self.flagged)
+
+
+def measure_agreement(store: Store, settings: Settings, margin: float = 0.05) -> AgreementReport:
+    """`margin` is how close to the error rate its interval should come, on each side."""
+    with store.turn() as db:
+        reviews, labels = load_reviews(db), load_labels(db)
+        all_labels = labels + logged_labels(db, "")
+        rounds, traffic = load_rounds(db).values(), count_statuses(db)
+        times = times_of(db, {said.key for said in (*reviews, *all_labels)})
+        stored, signals = load_grades(db, list(times)), signal_names(db, list(times))
+        production_replies = count_replies(db, PRODUCTION)
+
+    flagged, seen = {key for drawn in rounds for key in drawn.flagged}, {}
+    for grade in (row.decode() for row in stored):
+        key, day = grade.reply.key, times[grade.reply.key].date()
+        seen[key] = _Seen(
+            grade.findings, signals.get(key, ()), day - timedelta(day.weekday()), key in flagged
+        )
+    wrong = wrong_or_right(review for review in reviews if review.key in seen)
+    labelled = _by_check((label for label in all_labels if label.key in seen), seen)
+    return AgreementReport(
+        error_rate(rounds, wrong, {key: seen[key].statuses for key in wrong}, traffic, margin),
+        production_replies,
+        round_results(rounds, wrong),
+        [
+            *_against_reviews([(seen[key], is_wrong) for key, is_wrong in wrong.items()]),
+            *(
+                standing(check, "check", "labels", list(labelled[check].values()))
+                for check in sorted(labelled)
+            ),
+        ],
+        _thresholds(labelled, wrong, seen, settings),
+        reviewer_pairs(reviews, labels),
+    )
+
+
+def _by_check(labels: Iterable[Label], seen: Mapping[str, _Seen]) -> dict[str, dict[str, Comparison]]:
+    votes = defaultdict(list)
+    for label in labels:
+        votes[label.check_name, label.key].append(label.label == "fail")
+    compared: dict[str, dict[str, Comparison]] = defaultdict(dict)
+    for (check, key), cast in votes.items():
+        compared[check][key] = seen[key].by_check(check, bool(majority(cast)))
+    return dict(compared)
+
+
+def _against_reviews(reviewed: list[tuple[_Seen, bool]]) -> Iterator[Standing]:
+    """The checks on claims, and the signals, as ways of finding the replies that reviewers call wrong."""
+    if not reviewed:
+        return
+    together = [one.by_status(claims_verdict(one.statuses), wrong) for one, wrong in reviewed]
+    yield standing(ANY_CLAIM_CHECK, "check", "reviews", together)
+    for check in CLAIM_CHECKS:
+        if any(one.statuses.get(check, "not_applicable") != "not_applicable" for one, _ in reviewed):
+            yield standing(check, "check", "reviews", [one.by_check(check, wrong) for one, wrong in reviewed])
+    for signal in WARNING_SIGNALS:
+        if any(signal in one.signals for one, _ in reviewed):
+            raised = [
+                one.by_status("fail" if signal in one.signals else "pass", wrong) for one, wrong in reviewed
+            ]
+            yield standing(signal, "signal", "reviews", raised)
+
+
+def _thresholds(
+    labelled: Mapping[str, dict[str, Comparison]],
+    wrong: Mapping[str, bool],
+    seen: Mapping[str, _Seen],
+    settings: Settings,
+) -> dict[str, Suggestion | None]:
+    # The reviewers' first question is groundedness's own, so an answer to it stands in for a label.
+    answered = {key: seen[key].by_check("groundedness", is_wrong) for key, is_wrong in wrong.items()}
+    labelled = {**labelled, "groundedness": answered | labelled.get("groundedness", {})}
+    return {
+        name: suggest_threshold(
+            list(labelled[name].values()), settings.thresholds.get(name, check.model.thresholds).fail_below
+        )
+        for name, check in all_checks(settings).items()
+        if check.model and labelled.get(name)
+    }

@@ -1,0 +1,79 @@
+"""Draws a round's two samples: a random one to measure by, and a flagged one to learn from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+from reportcard.config import Settings
+from reportcard.errors import InputError
+from reportcard.reports.cards import Syllabus
+from reportcard.scoring.signals import update_signals
+from reportcard.signals import WARNING_SIGNALS
+from reportcard.store import rounds
+from reportcard.store.database import Connection, Store
+from reportcard.store.reviews import load_reviews
+from reportcard.store.rounds import Candidate, Round
+from reportcard.store.selection import PRODUCTION, Selection
+
+
+def draw(
+    store: Store,
+    settings: Settings,
+    period: Selection = PRODUCTION,
+    *,
+    random: int = 50,
+    flagged: int = 25,
+    seed: int | None = None,
+    number: int | None = None,
+) -> Round:
+    """Open a round for the period's replies that are in none yet, and draw from it.
+
+    With no such replies it is the period's latest round again, as it is round `number` when that is given.
+    Its samples then grow to the sizes asked for, and never shrink.
+    """
+    update_signals(store, settings)
+    content_checks = {
+        name for name, family in Syllabus.of(settings).family_of.items() if family != "operational"
+    }
+    with store.turn() as db:
+        number = number or rounds.open_round(db, period, seed or 0) or rounds.latest_round(db, period)
+        if number is None:
+            raise InputError("There is no production reply with an answer to draw from, in that period.")
+        before = _seeded(db, number, seed)
+        shuffled = rounds.candidates(db, number)
+        # Every reply has the same chance, flagged or not: one that the flagged sample has moves over.
+        by_chance = {candidate.key for candidate in shuffled[:random]} | set(before.random)
+        kept = set(before.flagged) - by_chance
+        drawn = by_chance | kept
+        suspects = _suspects(
+            [candidate for candidate in shuffled if candidate.key not in drawn], content_checks
+        )
+        rounds.put_in_sample(db, by_chance, "random")
+        rounds.put_in_sample(db, suspects[: max(flagged - len(kept), 0)], "flagged")
+        return rounds.load_rounds(db)[number]
+
+
+def _seeded(db: Connection, number: int, seed: int | None) -> Round:
+    known = rounds.load_rounds(db)
+    if number not in known:
+        raise InputError(
+            f"There is no round {number}. Rounds so far: {', '.join(map(str, known)) or 'none'}."
+        )
+    found = known[number]
+    if seed in (None, found.seed):
+        return found
+    # Drawing until the sample looks good would bias the error rate.
+    if {review.key for review in load_reviews(db)} & {*found.random, *found.flagged}:
+        raise InputError(f"Round {number} has reviews, so it keeps its seed, {found.seed}.")
+    rounds.reseed(db, number, seed)
+    return rounds.load_rounds(db)[number]
+
+
+def _suspects(shuffled: Sequence[Candidate], checks: set[str]) -> list[str]:
+    """Each signal and each failed check takes its turn, so that a common one cannot crowd out the rest."""
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for key, statuses, signals in shuffled:
+        for reason in chain(signals, (name for name, status in statuses.items() if status == "fail")):
+            by_reason[reason].append(key)
+    turns = zip_longest(*(by_reason[reason] for reason in (*WARNING_SIGNALS, *sorted(checks))))
+    return list(dict.fromkeys(key for keys in turns for key in keys if key))
