@@ -22,6 +22,7 @@ from reportcard.dashboard.views import overview, replies, tails, versions
 from reportcard.config import Settings
 from reportcard.scoring.drain import absorb
 from reportcard.scoring.pending import score_pending
+from reportcard.scoring.signals import update_signals
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, select_keys
 
@@ -42,6 +43,7 @@ def fill(store: Store, count: int) -> None:
     while spans := list(chain.from_iterable(islice(remaining, 2000))):
         absorb(store, spans)
     score_pending(store, Settings(), rules_only=True)
+    update_signals(store, Settings())
 
 
 def time_pages(store: Store) -> None:

@@ -9,13 +9,20 @@ from reportcard.config import Settings
 from reportcard.errors import InputError, did_you_mean
 from reportcard.model import FAMILIES, STATUSES, Origin
 from reportcard.reports.filters import parse_period, verdict_filter
+from reportcard.signals import SIGNALS
 from reportcard.store.selection import Order, Selection
 
 from .kit import url
 
 PERIODS = {"24h": "24 hours", "7d": "7 days", "14d": "14 days", "30d": "30 days"}
 ORDERS: tuple[Order, ...] = get_args(Order)
-_VOCABULARIES = {"family": FAMILIES, "status": STATUSES, "order": ORDERS, "origin": get_args(Origin)}
+_VOCABULARIES = {
+    "family": FAMILIES,
+    "status": STATUSES,
+    "order": ORDERS,
+    "origin": get_args(Origin),
+    "signal": tuple(SIGNALS),
+}
 
 
 @dataclass(frozen=True)

@@ -1,40 +1,80 @@
-"""Every check's finding."""
+"""Every check's finding, and one click to agree or disagree with it."""
+
+from collections.abc import Mapping
+from typing import Literal
 
 import streamlit as st
+from markupsafe import Markup
 
-from reportcard.model import FAMILIES, Card, Finding
+from reportcard.model import Card, Finding
 from reportcard.reports.gaps import not_checked_sentences
+from reportcard.review.labels import MAX_NAME_CHARACTERS, label_finding, labels_of, reviewer_name
 from reportcard.store.database import Store
 
 from ..kit import badge, section, show, tag
 
 _MOST_URGENT_FIRST = ("fail", "error", "unverified", "pass")
 _DECIDERS = {"rule": "by a rule", "model": "by a local model", "judge": "by the judge"}
+_NAMELESS = "anonymous"
 
 
 def show_findings(store: Store, card: Card) -> None:
-    show(section("Checks", "Your verdict is stored beside the finding, and never replaces it."))
-    with st.container(gap=None, key="findings"):
-        for status in _MOST_URGENT_FIRST:
-            for family in FAMILIES:
-                for name, finding in card.findings_of(family).items():
-                    if finding.status == status:
-                        _show_finding(card, name, finding)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        show(section("Checks", "Your verdict is stored beside the finding, and never replaces it."))
+        typed = st.text_input(
+            "Your name",
+            st.session_state.get("reviewer_name", ""),
+            key="reviewer",
+            placeholder="Your name (optional)",
+            max_chars=MAX_NAME_CHARACTERS,
+            label_visibility="collapsed",
+            width=210,
+        )
+    st.session_state["reviewer_name"] = typed  # A widget's own state ends with its page.
+    reviewer, labels = reviewer_name(typed.strip() or _NAMELESS), labels_of(store, card.reply.key)
+    listed = [
+        name for status in _MOST_URGENT_FIRST for name, found in card.checks.items() if found.status == status
+    ]
+    with st.container(gap=None):
+        for name in listed:
+            given = {label.reviewer: label.label for label in labels if label.check_name == name}
+            with st.container(
+                horizontal=True, wrap=False, vertical_alignment="center", key=f"finding-{name}"
+            ):
+                show(_finding(card, name, given))
+                for words, label in _answers_to(card.checks[name]).items():
+                    st.button(
+                        words,
+                        key=f"{words}-{card.reply.key}-{name}",
+                        type="primary" if given.get(reviewer) == label else "secondary",
+                        on_click=label_finding,
+                        args=(store, card.reply.key, name, label, reviewer),
+                        width=90,
+                        size="small",
+                    )
     idle = [name for name, finding in card.checks.items() if finding.status == "not_applicable"]
     notes = [f"Nothing to check: {', '.join(idle)}."] if idle else []
     show(tag("p.muted.small", note) for note in notes + not_checked_sentences(card.not_checked))
 
 
-def _show_finding(card: Card, name: str, finding: Finding) -> None:
-    about: list[str] = [card.family_of[name]]
-    if finding.status in ("pass", "fail"):
-        about.append(_DECIDERS[finding.by])
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=f"finding-{name}"):
-        show(
-            tag(
-                "div.finding",
-                tag("div", badge(finding.status)),
-                tag("div", tag("b", name), tag("div.muted.small", ", ".join(about))),
-                tag("div", finding.reason),
-            )
-        )
+def _finding(card: Card, name: str, labels: Mapping[str, str]) -> Markup:
+    finding, family = card.checks[name], card.family_of[name]
+    about = f"{family}, {_DECIDERS[finding.by]}" if finding.status in ("pass", "fail") else family
+    said = " ".join(f"Labelled {label} by {reviewer}." for reviewer, label in labels.items())
+    return tag(
+        "div.finding",
+        tag("div", badge(finding.status)),
+        tag("div", tag("b", name), tag("div.muted.small", about)),
+        tag("div", finding.reason, tag("div.muted.small", said)),
+    )
+
+
+def _answers_to(finding: Finding) -> dict[str, Literal["pass", "fail"]]:
+    """Each button's words, and the label that it gives."""
+    match finding.status:
+        case "pass":
+            return {"Agree": "pass", "Disagree": "fail"}
+        case "fail":
+            return {"Agree": "fail", "Disagree": "pass"}
+        case _:
+            return {"Pass": "pass", "Fail": "fail"}

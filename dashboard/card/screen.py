@@ -9,9 +9,23 @@ from reportcard.privacy import Masker, find
 from reportcard.reports.cards import cards_of, masked
 from reportcard.reports.traces import steps_of
 from reportcard.store.database import Store
+from reportcard.store.feedback import load_feedback
 from reportcard.store.selection import keys_named
 
-from ..kit import empty_state, heading, link, shortened, show, show_heading_with_reveal, tag, url
+from ..kit import (
+    Content,
+    empty_state,
+    heading,
+    link,
+    logged,
+    section,
+    shortened,
+    show,
+    show_heading_with_reveal,
+    table,
+    tag,
+    url,
+)
 from ..listing import PAGE_SIZE, card_table
 from .conversation import conversation
 from .findings import show_findings
@@ -62,10 +76,26 @@ def _redraw_on_change(store: Store, settings: Settings, name: str, drawn: list[C
 def _show_card(store: Store, settings: Settings, raw: Card) -> None:
     reveal = show_heading_with_reveal(_heading(raw))
     card = raw if reveal else masked(raw, settings)
-    show(tag("div.stack", verdicts(card), conversation(card)))
+    masker = None if reveal else Masker(raw.reply, settings)
+    show(tag("div.stack", verdicts(card), conversation(card), _feedback(store, raw.reply.key, masker)))
     show_findings(store, card)
     show(usage(card))
-    show_trace(steps_of(store, raw.reply), None if reveal else Masker(raw.reply, settings))
+    show_trace(steps_of(store, raw.reply), masker)
+
+
+def _feedback(store: Store, key: str, masker: Masker | None) -> Content:
+    with store.turn() as db:
+        given = load_feedback(db, [key])
+    rows = [
+        (
+            one.signal,
+            *(logged(masker.text(text) if masker else text) for text in (one.correct or "", one.note or "")),
+        )
+        for one in given
+    ]
+    return (
+        tag("div", section("Feedback"), table(["Signal", "What is correct", "Note"], rows)) if rows else None
+    )
 
 
 def _heading(card: Card) -> Markup:

@@ -18,6 +18,7 @@ from ..news import news
 from ..page import Page
 from ..rates import FailRate
 from ..scope import choose_scope, none_in_period
+from ..signals import signal_tiles
 from ..trends import Trends
 
 _CAUSES_SHOWN = 8
@@ -45,6 +46,7 @@ def show_overview(store: Store, settings: Settings) -> None:
             _axes(summary.axes),
             _budgets(summary, settings.budgets, trends),
             _causes(store, settings, filters),
+            signal_tiles(store, selection, trends),
             _gaps(gaps_in(summary)),
         )
     )

@@ -12,6 +12,7 @@ from reportcard.model import FAMILIES, STATUSES
 from reportcard.reports.cards import Syllabus, masked, select_cards
 from reportcard.reports.records import card_row
 from reportcard.reports.summary import commonest_causes
+from reportcard.signals import SIGNALS
 from reportcard.store.database import Store
 from reportcard.store.figures import known_values
 from reportcard.store.selection import PRODUCTION, Order, Selection, count_replies
@@ -96,7 +97,7 @@ def _show_controls(store: Store, settings: Settings) -> None:
         "status": STATUSES,
         "model": models,
         "version": versions,
-        "signal": [],
+        "signal": SIGNALS,
     }
     # A family or a check with no status means its failures.
     implied = {"status": "fail"} if st.query_params.get("family") or st.query_params.get("check") else {}

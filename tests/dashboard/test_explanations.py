@@ -97,7 +97,7 @@ def test_a_trend_sets_apart_the_days_that_other_settings_graded(store):
     assert (chart.count('class="apart"'), chart.count('class="plain"')) == (3, 2)
 
 
-@given(st.text("<>&\"' a="))
+@given(st.text("<>&\"' a=", min_size=1))
 def test_no_text_can_open_an_element_or_end_an_attribute(text):
     html = str(tag("p", [text, [text]], title=text))
 

@@ -12,6 +12,7 @@ from reportcard.model import Span
 from reportcard.scoring.drain import absorb
 from reportcard.scoring.pending import score_pending
 from reportcard.store.database import Store
+from reportcard.store.feedback import Feedback, save_feedback
 from reportcard.store.problems import note_problems
 
 TRACE_ID = "ab" * 16
@@ -44,6 +45,7 @@ def page(tmp_path_factory, markup):
     score_pending(store, Settings(), rules_only=True)
     with store.turn() as db:
         note_problems(db, [markup])
+        save_feedback(db, [Feedback(TRACE_ID, "agent_flag", markup, f"Never name {ADDRESS}")])
     with dashboard(store) as address, browsing(address) as page:
         yield page
 
@@ -88,6 +90,7 @@ def test_a_card_and_its_spans_are_masked_until_someone_asks(page, markup):
     main = visit(page, f"/?reply={TRACE_ID}&reveal=true").get_by_test_id("stMain")
     choose(page, "Attributes of a span", f"1. {markup}")
     expect(main).to_contain_text("full_name")
+    expect(main).to_contain_text("Never name •")
     assert personal_data_in(settled(page).content()) == []
 
     page.get_by_text("Show personal data").click()

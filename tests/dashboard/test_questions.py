@@ -10,7 +10,9 @@ from helpers import store_replies
 from playwright.sync_api import expect
 
 from reportcard.config import Settings
+from reportcard.review.labels import labels_of
 from reportcard.scoring.pending import score_pending
+from reportcard.scoring.signals import update_signals
 from reportcard.store.database import Store
 
 REPLIES = 700
@@ -40,6 +42,10 @@ def reply(place):
         row |= {"contexts": [SOURCE, TICKET], "answer": f"{row['answer']} {TICKET['text']}"}
     if place == 3:
         row |= {"expected_sources": ["exchanges"]}
+    if place in (70, 71):
+        row |= {"session_id": "s1"}
+    if place == 70:
+        row |= {"question": "I want to speak to a human."}
     if place % 20 == 4:
         row |= {"latency_s": 8, "tool_calls": [{"name": "track_parcel", "result": "On its way"}]}
     if place % 20 == 9:
@@ -48,11 +54,17 @@ def reply(place):
 
 
 @pytest.fixture(scope="module")
-def browser_page(tmp_path_factory):
+def fortnight(tmp_path_factory):
     store = Store(tmp_path_factory.mktemp("data"))
     store_replies(store, map(reply, range(REPLIES)))
     score_pending(store, Settings(), rules_only=True)
-    with dashboard(store) as address, browsing(address) as page:
+    update_signals(store, Settings())
+    return store
+
+
+@pytest.fixture(scope="module")
+def browser_page(fortnight):
+    with dashboard(fortnight) as address, browsing(address) as page:
         yield page
 
 
@@ -160,6 +172,22 @@ def test_like_failures_are_grouped_and_a_group_can_be_exported(page):
 def test_a_family_that_mostly_waits_for_the_models_shows_a_lower_bound(page):
     expect(region(page, "Quality")).to_contain_text("at least 11.1% failed")
     expect(region(page, "Quality")).to_contain_text("78 of 700 · 622 undecided")
+
+
+def test_a_signal_leads_to_its_replies(page):
+    region(page, "handoff").get_by_role("link", name="1 of 700").click()
+
+    expect(heading(page, "1 reply")).to_be_visible()
+    expect(page.get_by_role("link", name="Can I return jacket 71?")).to_be_visible()
+
+
+def test_one_click_disagrees_with_a_finding_and_leaves_it_standing(page, fortnight):
+    finding = visit(page, "/?reply=r10").locator(".st-key-finding-pii")
+    finding.get_by_role("button", name="Disagree").click()
+
+    expect(finding).to_contain_text("Labelled pass by anonymous.")
+    expect(region(page, "Safety")).to_contain_text("✗ fail")
+    assert labels_of(fortnight, "r10") == [("r10", "anonymous", "pii", "pass")]
 
 
 def test_a_misspelt_filter_is_explained_and_not_ignored(page):
