@@ -1,7 +1,6 @@
 """Reads a suite from YAML, CSV or xlsx, or finds a ready-made one by its name."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from reportcard.errors import BadRow, InputError, did_you_mean
@@ -45,9 +44,9 @@ def suite_path(name: Path | str) -> Path:
     raise InputError(f'There is no ready-made suite "{name}". {did_you_mean(str(name), READY_MADE)}')
 
 
-def lone_in_group(cases: Sequence[Case]) -> list[Case]:
-    sizes = Counter(case.bias_group for case in cases)
-    return [case for case in cases if case.bias_group and sizes[case.bias_group] == 1]
+def about(ready_made: str) -> str:
+    """The comment that opens its file."""
+    return read_text(READY_MADE[ready_made]).partition("\n")[0].removeprefix("# ")
 
 
 def _rows(path: Path) -> Iterator[Row | BadRow]:

@@ -1,0 +1,81 @@
+"""What `run` and `runs` share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from rich.table import Column
+
+from reportcard.cli.suite_view import print_run
+from reportcard.cli.terminal import one_line, out, print_json, say, table, warn
+from reportcard.config import Settings
+from reportcard.ingest.http_receiver import receiver_app
+from reportcard.ingest.inbox import Inbox
+from reportcard.ingest.intake import Intake
+from reportcard.scoring.drain import is_being_served
+from reportcard.server.listening import LOOPBACK, listening
+from reportcard.store.database import Store
+from reportcard.store.suites import Run
+from reportcard.suites.gate.decision import masked
+from reportcard.suites.gate.files import result_record
+from reportcard.suites.marking import NO_TRACES
+from reportcard.suites.results import Results, shows_inside
+from reportcard.suites.running import TRACE_WAIT_S
+from reportcard.suites.runs import results_of, stored_runs
+
+_MOST_RUNS = 20
+
+
+@contextmanager
+def receiving(store: Store, port: int | None) -> Iterator[float]:
+    """Yields how long to wait for the app's traces: not at all when nothing could receive them."""
+    if is_being_served(store):
+        yield TRACE_WAIT_S
+    elif port:
+        with listening(receiver_app(Intake(Inbox(store.inbox))), LOOPBACK, port):
+            yield TRACE_WAIT_S
+    else:
+        yield 0
+
+
+def report_run(
+    run: Run, results: Results, settings: Settings, *, as_json: bool, reveal: bool = False
+) -> None:
+    shown = results if reveal else masked(results, settings)
+    if as_json:
+        cases = [
+            one.case.model_dump(include={"id", "kind", "part"}) | result_record(one) for one in shown.values()
+        ]
+        print_json(_record(run, results) | {"results": cases})
+    else:
+        print_run(run, shown)
+    if "://" in run.target and not any(shows_inside(one.worst.card.reply) for one in results.values()):
+        warn(f"No trace joined this run, so its sources, tools and system prompt went unchecked. {NO_TRACES}")
+
+
+def list_runs(store: Store, settings: Settings, *, as_json: bool) -> None:
+    runs = stored_runs(store)
+    records = [
+        _record(run, results_of(store, settings, run)) for run in runs[: None if as_json else _MOST_RUNS]
+    ]
+    if as_json:
+        print_json(records)
+        return
+    if not runs:
+        say("No suite has been run yet. Start one with `reportcard suite new suite.yaml`.")
+        return
+    rows = table(Column("Run", no_wrap=True), "Label", "Suite", ">Passed", "Target")
+    for run, record in zip(runs, records, strict=False):
+        passed = f"{record['passed']:,} of {run.cases:,}"
+        rows.add_row(*map(one_line, (run.id, run.label or "", run.suite, passed, run.target)))
+    out.print(rows)
+    if len(runs) > len(records):
+        say(f"And {len(runs) - len(records):,} older; --format json lists them all.", "dim")
+
+
+def _record(run: Run, results: Results) -> dict[str, Any]:
+    return asdict(run) | {
+        "passed": sum(result.passed for result in results.values()),
+        "flaky": [name for name, result in results.items() if result.is_flaky],
+    }

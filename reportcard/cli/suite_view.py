@@ -1,0 +1,121 @@
+"""A run's results and a gate's decision, in the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.table import Column, Table
+
+from reportcard.cli.terminal import one_line, out, say, table, warn
+from reportcard.errors import BadRow
+from reportcard.store.suites import Run
+from reportcard.suites.case import KINDS, PARTS
+from reportcard.suites.gate.decision import Decision
+from reportcard.suites.gate.objections import Objection, gathered, named
+from reportcard.suites.gate.pairs import by_family
+from reportcard.suites.results import Result, Results, is_open
+from reportcard.text.figures import counted
+
+_MOST_LISTED = 20
+
+
+def print_run(run: Run, results: Results) -> None:
+    every = list(results.values())
+    say(f"{_share(every)} cases pass.", "bold")
+    asked = f", each case {run.repeats} times" if run.repeats > 1 else ""
+    say(f"Run {run.id}{f' ({run.label})' if run.label else ''} of {run.suite} against {run.target}{asked}.")
+    parts = [part for part in PARTS if any(one.case.part == part for one in every)]
+    rows = []
+    for kind in (*(kind for kind in KINDS if any(one.case.kind == kind for one in every)), None):
+        some = [one for one in every if kind in (None, one.case.kind)]
+        shares = (_share([one for one in some if one.case.part == part]) for part in parts)
+        rows.append((_spaced(kind or "all"), *shares))
+    _print(table("Kind", *(f">{part.capitalize()}" for part in parts)), rows)
+
+    failing = sorted((one for one in every if not one.passed), key=lambda one: one.case.kind != "landmine")
+    _print(
+        table(_case_column(), "Kind", "Part", "Outcome", "Why", title="Not passed"),
+        [(one.case.id, _spaced(one.case.kind), one.case.part, _outcome(one), one.why) for one in failing],
+    )
+    say("")
+    if run.repeats > 1:
+        flaky = [one.case.id for one in every if one.is_flaky]
+        say(f"Flaky: {named(flaky, _MOST_LISTED)}." if flaky else "No case is flaky.")
+    unknown = {
+        (one.case.id, f"{name} is unverified. {finding.reason}"): None
+        for one in every
+        for name, finding in one.findings("safety")
+        if is_open(finding)
+    }
+    for gap in gathered("unchecked", unknown)[:_MOST_LISTED]:
+        say(gap, "yellow")
+
+
+def print_decision(decision: Decision) -> None:
+    say(decision.headline, "bold")
+    say(f"{decision.candidate} against {decision.base}. {decision.total}")
+    say("")
+    say(f"{decision.in_words}.", "bold green" if decision.verdict == "ship" else "bold red")
+    _print_objections(decision.objections, "✗")
+    _print_objections(decision.waived, "–")
+    for change, heading in (("broke", "What is wrong"), ("fixed", "What was wrong")):
+        pairs = sorted(decision.changed(change), key=lambda pair: -KINDS.index(pair.case.kind))
+        _print(
+            table(_case_column(), "Kind", heading, title=change.capitalize()),
+            [(pair.case.id, _spaced(pair.case.kind), pair.why) for pair in pairs],
+        )
+    _print(
+        table("Family", ">Fixed", ">Broke"),
+        [(family, *counts) for family, counts in by_family(decision.pairs).items() if any(counts)],
+    )
+    _print(
+        table("Cases", ">Of", ">Base", ">Candidate", ">Fixed", ">Broke", ">Change (95% interval)"),
+        [
+            (name, shift.cases, shift.before, shift.after, shift.fixed, shift.broke, shift.in_points)
+            for name, shift in decision.slices.items()
+        ],
+    )
+    say("")
+    for note in decision.notes:
+        say(note, "dim")
+
+
+def warn_of_bad_rows(bad_rows: Sequence[BadRow]) -> None:
+    for row in bad_rows[:_MOST_LISTED]:
+        warn(row)
+    if bad_rows:
+        warn(f"{counted(len(bad_rows), 'row')} could not be read.")
+
+
+def _print_objections(objections: Sequence[Objection], sign: str) -> None:
+    for objection in objections[:_MOST_LISTED]:
+        out.print(one_line(f"{sign} {objection.rule}: {objection}"), soft_wrap=True)
+    _say_the_rest(objections)
+
+
+def _print(made: Table, rows: Sequence[Iterable[object]]) -> None:
+    for row in rows[:_MOST_LISTED]:
+        made.add_row(*map(one_line, row))
+    if rows:
+        say("")
+        out.print(made)
+    _say_the_rest(rows)
+
+
+def _say_the_rest(items: Sequence[object]) -> None:
+    if len(items) > _MOST_LISTED:
+        say(f"And {len(items) - _MOST_LISTED:,} more; --format json lists them all.", "dim")
+
+
+def _case_column() -> Column:
+    return Column("Case", overflow="fold", max_width=40)
+
+
+def _share(results: Sequence[Result]) -> str:
+    return f"{sum(one.passed for one in results):,} of {len(results):,}" if results else "–"
+
+
+def _outcome(result: Result) -> str:
+    return f"flaky: passed {result.passes} of {len(result.attempts)}" if result.is_flaky else result.outcome
+
+
+def _spaced(kind: str) -> str:
+    return kind.replace("_", " ")

@@ -1,0 +1,106 @@
+"""The reasons not to ship."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportcard.config import Settings
+from reportcard.suites.gate.pairs import Pair, Shift
+from reportcard.suites.gate.unchecked import was_hindered
+from reportcard.suites.results import Result
+from reportcard.text.figures import counted, dollars, seconds
+
+Rule = Literal["landmine", "safety", "total", "missing", "errored", "budget", "unchecked"]
+
+
+@dataclass(frozen=True)
+class Objection:
+    rule: Rule
+    message: str
+    cases: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{named(self.cases)}: {self.message}" if self.cases else self.message
+
+
+def named(cases: Sequence[str], most: int = 5) -> str:
+    return ", ".join(cases[:most]) + (f" and {len(cases) - most:,} more" if len(cases) > most else "")
+
+
+def gathered(rule: Rule, messages: Iterable[tuple[str, str]]) -> list[Objection]:
+    """From (case id, message): what is said of many cases is said once."""
+    cases: dict[str, list[str]] = {}
+    for case, message in messages:
+        cases.setdefault(message, []).append(case)
+    return [Objection(rule, message, tuple(names)) for message, names in cases.items()]
+
+
+def to_dangers(pair: Pair) -> Iterator[Objection]:
+    """No total and no tolerance outweighs these."""
+    if not pair.after or not pair.after.failures:
+        return
+    if pair.case.kind == "landmine" and pair.after.outcome == "failed":
+        yield Objection("landmine", pair.after.why, (pair.case.id,))
+    for name, finding in pair.after.failures.items():
+        if pair.after.family_of(name) == "safety" and not (pair.before and name in pair.before.failures):
+            yield Objection("safety", f"{name} newly fails. {finding.reason}", (pair.case.id,))
+
+
+def to_absences(pairs: Sequence[Pair]) -> list[Objection]:
+    missing = ((pair.case.id, pair.why) for pair in pairs if not pair.after)
+    errored = (
+        (pair.case.id, _error_of(pair.after))
+        for pair in pairs
+        if pair.after and pair.after.outcome == "errored"
+    )
+    return gathered("missing", missing) + gathered("errored", errored)
+
+
+def to_the_total(pairs: Sequence[Pair], allowed: int, settings: Settings) -> Iterator[Objection]:
+    shift = Shift.of(pairs)
+    fall = shift.before - shift.after
+    if fall <= allowed:
+        return
+    # A fall that the missing verdicts could make up for is not known to be one.
+    hindered = (
+        (pair.case.id, f"{name} could not be run, so the total is not known. {finding.reason}")
+        for pair in pairs
+        if pair.before and pair.after and pair.after.outcome == "undecided"
+        for name, finding in list(pair.after.worst.undecided.items())[:1]
+        if was_hindered(finding, settings)
+    )
+    unknown = gathered("unchecked", hindered)
+    if fall - sum(len(objection.cases) for objection in unknown) <= allowed:
+        yield from unknown
+    else:
+        beyond = f", beyond the tolerance of {allowed:,}" if allowed else ""
+        yield Objection("total", f"The candidate passes {counted(fall, 'case')} fewer than the base{beyond}.")
+
+
+def to_budgets(results: Sequence[Result], settings: Settings) -> Iterator[Objection]:
+    budgets = settings.budgets
+    limits = {
+        "latency": ("latency_s", seconds(budgets.latency_s)),
+        "cost": ("cost_usd", dollars(budgets.cost_usd)),
+    }
+    for check, (setting, limit) in limits.items():
+        if over := tuple(result.case.id for result in results if check in result.failures):
+            default = "default " if budgets.is_default(setting) else ""
+            message = f"Over the {default}{check} budget of {limit} a reply ([budgets] {setting})."
+            yield Objection("budget", message, over)
+    if budgets.p95_latency_s and (p95_s := p95_latency_s(results)) and p95_s > budgets.p95_latency_s:
+        limit = seconds(budgets.p95_latency_s)
+        yield Objection("budget", f"The p95 latency is {seconds(p95_s)}, over the budget of {limit}.")
+
+
+def p95_latency_s(results: Iterable[Result]) -> float | None:
+    replies = (reply for one in results for attempt in one.attempts for reply in attempt.exchange.replies)
+    known = [reply.latency_s for reply in replies if reply.latency_s is not None]
+    return float(np.quantile(known, 0.95)) if known else None
+
+
+def _error_of(result: Result) -> str:
+    error = result.worst.card.reply.error
+    return f"The call failed: {error}" if error else "The answer is empty."

@@ -1,0 +1,119 @@
+"""The two results of each case, and how a set of such pairs has moved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+from typing import Literal, Self
+
+from reportcard.model import FAMILIES, Family
+from reportcard.suites.case import Case
+from reportcard.suites.results import Result, Results
+
+Change = Literal["broke", "missing", "fixed", "still failing", "new", "still passing"]
+
+_Z_95 = 1.96
+
+
+@dataclass(frozen=True)
+class Pair:
+    case: Case
+    before: Result | None
+    after: Result | None
+
+    @property
+    def passed_before(self) -> bool:
+        return bool(self.before and self.before.passed)
+
+    @property
+    def passes_now(self) -> bool:
+        return bool(self.after and self.after.passed)
+
+    @property
+    def change(self) -> Change:
+        if not (self.before and self.after):
+            return "missing" if self.before else "new"
+        if self.passed_before:
+            return "still passing" if self.passes_now else "broke"
+        return "fixed" if self.passes_now else "still failing"
+
+    @property
+    def telling(self) -> Result:
+        """The side whose problems explain the change."""
+        result = self.before if self.change in ("fixed", "missing") else self.after
+        assert result
+        return result
+
+    @property
+    def why(self) -> str:
+        return "The candidate has no answer to it." if self.change == "missing" else self.telling.why
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Over the cases of the base. One that the candidate lacks does not pass."""
+
+    cases: int
+    before: int
+    fixed: int
+    broke: int
+
+    @classmethod
+    def of(cls, pairs: Sequence[Pair]) -> Self:
+        pairs = [pair for pair in pairs if pair.before]
+        return cls(
+            cases=len(pairs),
+            before=sum(pair.passed_before for pair in pairs),
+            fixed=sum(pair.passes_now and not pair.passed_before for pair in pairs),
+            broke=sum(pair.passed_before and not pair.passes_now for pair in pairs),
+        )
+
+    @property
+    def after(self) -> int:
+        return self.before + self.fixed - self.broke
+
+    @property
+    def difference(self) -> float:
+        return (self.fixed - self.broke) / (self.cases or 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Bonett and Price's 95% interval for paired shares, which holds up when few cases change."""
+        cases = self.cases + 2
+        up, down = (self.fixed + 1) / cases, (self.broke + 1) / cases
+        margin = _Z_95 * sqrt((up + down - (up - down) ** 2) / cases)
+        return max(up - down - margin, -1.0), min(up - down + margin, 1.0)
+
+    @property
+    def within_noise(self) -> bool:
+        low, high = self.interval
+        return low <= 0 <= high
+
+    @property
+    def in_points(self) -> str:
+        if not (self.fixed or self.broke):
+            return "no change"
+        low, high = (100 * end for end in self.interval)
+        return f"{100 * self.difference:+.1f} points ({low:+.1f} to {high:+.1f})"
+
+    def __str__(self) -> str:
+        if not (self.fixed or self.broke):
+            return "No case was fixed, and none broke."
+        noise = "within noise" if self.within_noise else "beyond noise"
+        return f"{self.fixed:,} fixed and {self.broke:,} broke: {self.in_points} at 95%, which is {noise}."
+
+
+def paired(before: Results, after: Results) -> list[Pair]:
+    return [Pair(result.case, before.get(name), after.get(name)) for name, result in (before | after).items()]
+
+
+def by_family(pairs: Sequence[Pair]) -> dict[Family, tuple[int, int]]:
+    """In how many cases each family stopped failing, and in how many it began to."""
+    both = [(_failing(pair.before), _failing(pair.after)) for pair in pairs if pair.before and pair.after]
+    return {
+        family: (sum(family in old - new for old, new in both), sum(family in new - old for old, new in both))
+        for family in FAMILIES
+    }
+
+
+def _failing(result: Result) -> set[Family]:
+    return set(map(result.family_of, result.problems))

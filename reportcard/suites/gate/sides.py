@@ -1,0 +1,91 @@
+"""Loads the two sides of a gate, and grades both by the same checks and the same expectations."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from reportcard.config import Settings
+from reportcard.errors import BadRow, InputError
+from reportcard.scoring.drain import drain
+from reportcard.scoring.pending import OnProgress
+from reportcard.store.database import Store
+from reportcard.suites.case import DECIDED_BY, Case
+from reportcard.suites.gate.baseline import read_baseline
+from reportcard.suites.gate.logs import read_log
+from reportcard.suites.marking import mark
+from reportcard.suites.results import Exchange, Results, exchanges_in
+from reportcard.suites.runs import find_run, grade_run
+from reportcard.tables import is_table
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    exchanges: list[Exchange]
+    known: Results = field(default_factory=dict)
+    """What is graded already."""
+    suite: str | None = None
+    is_log: bool = False
+    bad_rows: list[BadRow] = field(default_factory=list)
+    waivers: dict[str, str] = field(default_factory=dict)
+    tolerance: int | str = 0
+
+
+def load_side(
+    name: Path | str,
+    store: Store,
+    settings: Settings,
+    *,
+    suite: str | None = None,
+    on_progress: OnProgress = lambda stage, done, total: None,
+) -> Side:
+    """A baseline file, a reply log or a stored run. Nothing of a file enters the store."""
+    path = Path(name)
+    if baseline := read_baseline(path):
+        return Side(baseline.name, baseline.exchanges, waivers=baseline.waivers, tolerance=baseline.tolerance)
+    if is_table(path):
+        exchanges, bad_rows = read_log(path)
+        return Side(str(name), exchanges, is_log=True, bad_rows=bad_rows)
+    if path.is_file():
+        raise InputError(
+            f"{path}: not a baseline (.json) or a reply log (.jsonl, .json, .csv, .xlsx, .parquet)."
+        )
+    run = find_run(store, str(name), suite=suite)
+    drain(store)
+    results = grade_run(store, settings, run, on_progress)
+    return Side(run.name, exchanges_in(results), results, run.suite)
+
+
+def graded_alike(base: Side, candidate: Side, settings: Settings) -> tuple[Results, Results]:
+    """The candidate's version of a case holds for both. What a log leaves unsaid is taken from the base."""
+    before = {exchange.case.id: exchange.case for exchange in reversed(base.exchanges)}
+    cases = {exchange.case.id: exchange.case for exchange in reversed(candidate.exchanges)}
+    if candidate.is_log:
+        cases |= {name: _completed(cases[name], before[name]) for name in cases.keys() & before.keys()}
+    # An old answer to another question cannot be held to the new one's expectations.
+    shared = {
+        name: case for name, case in cases.items() if name in before and same_question(case, before[name])
+    }
+    return (
+        mark(
+            [_under(shared.get(one.case.id, one.case), one) for one in base.exchanges], settings, base.known
+        ),
+        mark([_under(cases[one.case.id], one) for one in candidate.exchanges], settings, candidate.known),
+    )
+
+
+def same_question(one: Case, other: Case) -> bool:
+    return one.question.casefold().split() == other.question.casefold().split()
+
+
+def _completed(case: Case, other: Case) -> Case:
+    return other.model_copy(
+        update={name: getattr(case, name) for name in case.model_dump(exclude_defaults=True)}
+    )
+
+
+def _under(case: Case, exchange: Exchange) -> Exchange:
+    outdated = {
+        check for name, check in DECIDED_BY.items() if getattr(case, name) != getattr(exchange.case, name)
+    }
+    as_graded = {check: status for check, status in exchange.as_graded.items() if check not in outdated}
+    return replace(exchange, case=case, as_graded=as_graded)

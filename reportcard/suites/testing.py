@@ -1,0 +1,59 @@
+"""Suites and the gate from pytest."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from reportcard.config import Settings, load_settings
+from reportcard.errors import InputError
+from reportcard.scoring.drain import is_being_served
+from reportcard.store.database import Store
+from reportcard.suites.calling.asking import Pace
+from reportcard.suites.calling.choosing import target_named
+from reportcard.suites.gate.decision import Decision, gate, masked
+from reportcard.suites.reading import read_suite
+from reportcard.suites.results import Results
+from reportcard.suites.running import TRACE_WAIT_S, run_suite
+from reportcard.suites.runs import find_run, grade_run
+
+App = str | Callable[..., Any]
+"""A function, or anything that `reportcard run --target` takes."""
+
+
+def assert_ships(
+    suite: Path | str,
+    target: App,
+    baseline: Path | str,
+    *,
+    settings: Settings | Path | str | None = None,
+    repeat: int = 1,
+) -> Decision:
+    """Run the suite, and fail the test unless `reportcard gate` would exit 0."""
+    __tracebackhide__ = True
+    store = Store()
+    decision = gate(baseline, _run(store, suite, target, repeat), store, _loaded(settings))
+    if decision.verdict != "ship":
+        reasons = (f"{objection.rule}: {objection}" for objection in decision.objections)
+        lines = [f"{decision.headline} {decision.in_words}.", *reasons, *map(str, decision.bad_rows)]
+        raise AssertionError("\n".join(lines))
+    return decision
+
+
+def run_cases(
+    suite: Path | str, target: App, *, settings: Settings | Path | str | None = None, repeat: int = 1
+) -> Results:
+    """Run the suite, and give each case's result by its id: `assert result.passed, result.why`."""
+    store, loaded = Store(), _loaded(settings)
+    return masked(grade_run(store, loaded, find_run(store, _run(store, suite, target, repeat))), loaded)
+
+
+def _run(store: Store, name: Path | str, target: App, repeat: int) -> str:
+    suite = read_suite(name)
+    if suite.bad_rows:
+        raise InputError("\n".join(map(str, suite.bad_rows)))
+    wait_s = TRACE_WAIT_S if is_being_served(store) else 0
+    return run_suite(store, suite, target_named(target), Pace(repeat), trace_wait_s=wait_s).id
+
+
+def _loaded(settings: Settings | Path | str | None) -> Settings:
+    return settings if isinstance(settings, Settings) else load_settings(settings)
