@@ -8,14 +8,14 @@ import os
 import subprocess
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import quantiles
 from tempfile import TemporaryDirectory
 
 from servers import REPORTCARD, bytes_in, reportcard_server, wait_for_replies
-from traffic import SPANS_A_REPLY, SPANS_A_REQUEST, requests
+from traffic import SPANS_A_REPLY, paced, requests
 
 from reportcard.config import Settings
 from reportcard.reports.cards import find_cards, select_cards
@@ -79,13 +79,6 @@ def dashboard_queries(store: Store) -> dict[str, Callable[[], object]]:
         "one card": lambda: find_cards(store, settings, oldest.reply.key),
         "its spans": waterfall,
     }
-
-
-def paced(bodies: list[bytes], spans_a_second: int) -> Iterator[bytes]:
-    started = time.perf_counter()
-    for number, body in enumerate(bodies):
-        time.sleep(max(started + number * SPANS_A_REQUEST / spans_a_second - time.perf_counter(), 0))
-        yield body
 
 
 def query_while_receiving(folder: Path, spans_a_second: int) -> None:

@@ -56,6 +56,13 @@ def requests(spans: int, seed: int = 0, days: float = 0) -> Iterator[bytes]:
         yield request.SerializeToString()
 
 
+def paced(bodies: list[bytes], spans_a_second: int) -> Iterator[bytes]:
+    started = time.perf_counter()
+    for number, body in enumerate(bodies):
+        time.sleep(max(started + number * SPANS_A_REQUEST / spans_a_second - time.perf_counter(), 0))
+        yield body
+
+
 def _trace(random: Random, articles: list[list[str]], start_s: float) -> list[Span]:
     found = {f"kb-{number}": articles[number] for number in random.sample(range(len(articles)), 3)}
     documents = [{"id": name, "content": " ".join(sentences)} for name, sentences in found.items()]

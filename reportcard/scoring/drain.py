@@ -18,7 +18,7 @@ from reportcard.store.database import Store
 INTAKE = "intake"
 """The lock that is held by whoever adds or removes spans."""
 
-_BATCH_BYTES = 8 * 2**20
+_BATCH_BYTES = 4 * 2**20
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
