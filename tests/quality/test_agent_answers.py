@@ -142,3 +142,8 @@ def test_a_refusal_in_unknown_words_is_unverified():
 
 def test_a_state_given_as_the_reason_for_a_no_is_no_claim():
     assert completion("It has been processed, so I can't cancel it.", LOOKUP).status == "pass"
+
+
+def test_a_listing_by_a_tool_of_any_name_does_nothing():
+    listing = {"name": "timetable", "arguments": {}, "result": [{"id": 1}]}
+    assert completion("I've signed you up.", listing, question="Sign me up").status == "fail"

@@ -10,11 +10,12 @@ from reportcard.checks.agents.calls import (
     description_of,
     failure_of,
     name_stems,
+    parsed,
     purpose_of,
 )
 from reportcard.checks.agents.failures import admits
 from reportcard.checks.grounding.records import is_record
-from reportcard.model import Reply
+from reportcard.model import Reply, ToolCall
 from reportcard.text.terms import FUNCTION_STEMS, content_stems, stem, stems
 
 _REQUEST = re.compile(
@@ -65,13 +66,19 @@ def deeds(reply: Reply) -> list[Deed]:
         _Call(
             place,
             failure_of(call, reply) is not None,
-            purpose_of(call.name, reply) != "lookup",
+            _may_act(call, reply),
             {*name_stems(call.name), *content_stems(description_of(call.name, reply))},
             set(name_stems(f"{call.arguments} {call.result}")),
         )
         for place, call in enumerate(reply.tool_calls, 1)
     ]
     return [deed for claim in found if (deed := _trace(claim, found, calls, reply))]
+
+
+def _may_act(call: ToolCall, reply: Reply) -> bool:
+    """A tool of unknown purpose that returns a list has looked something up."""
+    purpose = purpose_of(call.name, reply)
+    return purpose == "action" or (purpose == "unknown" and not isinstance(parsed(call.result), list))
 
 
 def _local_verbs(reply: Reply) -> frozenset[str]:

@@ -30,15 +30,15 @@ class Signals(NamedTuple):
 
 # Fitted by benchmarks/fit_correctness.py.
 _WEIGHTS = Signals(
-    recall=2.3,
-    precision=1.14,
-    missing_value=-0.18,
-    same_stance=1.14,
-    entails=0.3,
-    contradicts=-0.13,
-    contradicts_sentence=-0.26,
+    recall=2.33,
+    precision=1.16,
+    missing_value=-0.22,
+    same_stance=1.24,
+    entails=0.29,
+    contradicts=-0.14,
+    contradicts_sentence=-0.42,
 )
-_BIAS = -0.21
+_BIAS = -0.24
 
 
 def chance_of_right(signals: Signals) -> float:
@@ -56,13 +56,12 @@ def signals_of(overlaps: Sequence[Overlap], settings: Settings) -> list[Signals]
 
 
 def _pairs(overlap: Overlap) -> list[tuple[str, str]]:
-    """A phrase means something only after its question. A whole sentence may say more than was asked for."""
+    """A text means something only after its question. A statement may say more than was asked for."""
     question = " ".join(overlap.question.text.split()[-_QUESTION_WORDS:])
     question += "" if not question or question[-1] in "?.!" else "?"
     reference, answer = _first_words(overlap.respelt_reference, _MOST_WORDS), _heart_of_answer(overlap)
-    if overlap.is_phrase:
-        return [(f"{question} {answer}", f"{question} {reference}")]
-    return [(f"{question} {answer}", reference), (f"{question} {reference}", answer)]
+    given, wanted = f"{question} {answer}", f"{question} {reference}"
+    return [(given, wanted)] if overlap.is_phrase else [(given, wanted), (wanted, answer)]
 
 
 def _heart_of_answer(overlap: Overlap) -> str:
@@ -80,19 +79,22 @@ def _heart_of_answer(overlap: Overlap) -> str:
 
 
 def _signals(overlap: Overlap, readings: list[Entailment]) -> Signals:
-    answers = stance(overlap.answer.text)
-    if answers is None and is_negative(overlap.answer.text[:_OPENING]):
-        answers = False
+    leaning = _leaning(overlap.answer.text)
     contradicts = sum(_log_odds(reading.contradict) for reading in readings) / len(readings)
     return Signals(
         recall=overlap.recall,
         precision=overlap.precision,
         missing_value=bool(overlap.missing_values),
-        same_stance=answers is not None and answers == stance(overlap.reference.text),
+        same_stance=leaning is not None and leaning == _leaning(overlap.reference.text),
         entails=max(_log_odds(reading.entail) for reading in readings),
         contradicts=contradicts,
         contradicts_sentence=0 if overlap.is_phrase else contradicts,
     )
+
+
+def _leaning(text: str) -> bool | None:
+    """A text that opens on a negation says no, even without the word."""
+    return False if stance(text) is None and is_negative(text[:_OPENING]) else stance(text)
 
 
 def _log_odds(chance: float) -> float:
