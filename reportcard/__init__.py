@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from reportcard.errors import InputError, ReportcardError
     from reportcard.model import Card, Evidence, Finding, Reply
     from reportcard.reports.grading import grade
+    from reportcard.review.guard import guard
 
 __all__ = [
     "Card",
@@ -20,6 +21,7 @@ __all__ = [
     "Settings",
     "check",
     "grade",
+    "guard",
     "load_settings",
 ]
 
@@ -29,6 +31,7 @@ _HOMES = {
     "errors": ("InputError", "ReportcardError"),
     "model": ("Card", "Evidence", "Finding", "Reply"),
     "reports.grading": ("grade",),
+    "review.guard": ("guard",),
 }
 
 

@@ -10,6 +10,7 @@ from reportcard.config import Settings
 from reportcard.model import FAMILIES
 from reportcard.reports.budgets import budget_results
 from reportcard.reports.gaps import gaps_in
+from reportcard.reports.signals import signal_totals
 from reportcard.reports.summary import Cause, Summary, commonest_causes, summarise
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
@@ -27,7 +28,7 @@ def print_summary(store: Store, settings: Settings, selection: Selection = PRODU
         return
     period = f"{summary.first:%Y-%m-%d %H:%M} to {summary.last:%Y-%m-%d %H:%M} UTC"
     say(f"{counted(summary.replies, 'reply', 'replies')}, {period}\n", "bold")
-    out.print(_rates(summary), "", _figures(summary), sep="\n")
+    out.print(_rates(summary), "", _figures(summary, signal_totals(store, selection).raised), sep="\n")
     for result in budget_results(summary, settings.budgets):
         if result.status == "fail":
             say(f"✗ {result}.", "bold red")
@@ -74,7 +75,7 @@ def _rates(summary: Summary) -> Table:
     return rows
 
 
-def _figures(summary: Summary) -> Table:
+def _figures(summary: Summary, signals: Mapping[str, int]) -> Table:
     latency, cost, retrieval = summary.latency, summary.cost, summary.retrieval
     rows = Table.grid(padding=(0, 2))
 
@@ -93,6 +94,9 @@ def _figures(summary: Summary) -> Table:
         add(
             "Retrieval", f"hit rate {percent(retrieval.hit_rate)}, MRR {retrieval.mrr:.2f}", retrieval.replies
         )
+    if signals:
+        raised = ", ".join(f"{name} {count:,}" for name, count in sorted(signals.items()))
+        rows.add_row(Text("Signals", "bold"), f"{raised} (reasons to look, not verdicts)")
     return rows
 
 

@@ -23,6 +23,7 @@ def add_replies(db: Connection, replies: Iterable[Reply]) -> int:
 def replace_traced(db: Connection, trace_ids: Iterable[str], replies: Sequence[Reply]) -> int:
     """Make `replies` the ones rebuilt from these traces, and count those that are new."""
     trace_ids = set(trace_ids)
+    replies = _with_claimed_origins(db, replies)
     asked = _load(db, "trace_id", [trace for trace in trace_ids if origin_of(trace) != "production"])
     return _replace(db, trace_ids, _join([reply for reply in asked if reply.run], replies))
 
@@ -39,6 +40,17 @@ def load_replies(db: Connection, keys: Sequence[str]) -> list[Reply]:
     """The stored replies among `keys`, in that order."""
     by_key = {reply.key: reply for reply in _load(db, "key", keys)}
     return [by_key[key] for key in keys if key in by_key]
+
+
+def _with_claimed_origins(db: Connection, replies: Sequence[Reply]) -> list[Reply]:
+    """A load test claims the traces of an app that ignored its `traceparent`, and a rebuild must remember."""
+    query = f"SELECT trace_id FROM load_strays WHERE trace_id IN ({TEXT_LIST})"
+    rows = db.execute(query, [text_list(reply.trace_id or "" for reply in replies)]).fetchall()
+    claimed = {trace_id for (trace_id,) in rows}
+    return [
+        reply.model_copy(update={"origin": "load"}) if reply.trace_id in claimed else reply
+        for reply in replies
+    ]
 
 
 def _join(observed: Sequence[Reply], traced: Sequence[Reply]) -> list[Reply]:

@@ -67,6 +67,7 @@ def cards(
     from reportcard.reports.cards import masked, select_cards
     from reportcard.reports.filters import parse_period, verdict_filter
     from reportcard.reports.records import card_row
+    from reportcard.reports.signals import known_signal
     from reportcard.store.selection import Selection, count_replies
     from reportcard.tables import write_csv
 
@@ -82,7 +83,7 @@ def cards(
         model=model,
         version=version,
         search=search,
-        signal=signal,
+        signal=known_signal(signal),
         verdict=verdict_filter(settings, family, check, status),
     )
     limit = limit or (_TABLE_ROWS if format == "table" else None)

@@ -47,6 +47,7 @@ def score(
     from reportcard.scoring.judge_estimate import estimate_judging
     from reportcard.scoring.judging import JudgeRun, judge_pending
     from reportcard.scoring.pending import score_pending
+    from reportcard.scoring.signals import update_signals
     from reportcard.store.selection import Selection
 
     store, settings = open_workspace(data, config)
@@ -65,6 +66,7 @@ def score(
             score_pending(
                 store, settings, work, checks=names, rules_only=rules_only, workers=chosen, on_progress=show
             )
+    update_signals(store, settings)
     judged = JudgeRun()
     if not (rules_only or dry_run):
         with progress() as show:

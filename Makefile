@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test install lint docs browser
+
+demo: install
+	$(BIN)/reportcard demo $(ARGS)
+
+test: install browser
+	$(BIN)/pytest $(ARGS)
+
+install: .venv/installed
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python docs/write_commands.py
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[models,cluster,dev]'
+	touch $@
+
+# The dashboard's tests drive Chromium: the system's, else Debian's package, else Playwright's own build.
+browser: install
+	@command -v chromium chromium-browser google-chrome >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release && apt-get update && apt-get install -y chromium; } \
+	|| $(BIN)/playwright install chromium
