@@ -92,12 +92,16 @@ class Trends:
         top = _round_above(max(budget or 0, highest))
 
         def column(bar: Bar) -> Markup:
-            since, until = (f"{moment:%Y-%m-%dT%H:%M}" for moment in (bar.start, bar.start + self.step))
+            period = {"since": bar.start, "until": bar.start + self.step}
+            # The first bar covers only the part of its day that lies in the page's period.
+            if bar is bars[0]:
+                del period["since"]
+            within = {name: f"{moment:%Y-%m-%dT%H:%M}" for name, moment in period.items()}
             words = f"{self._when(bar.start)}: {bar.words}"
             return tag(
                 f"a.{bar.look}",
                 None if bar.value is None else tag("i", style=f"height: {bar.value / top:.1%}"),
-                href=self.filters.replies_url(since=since, until=until, **leads_to),
+                href=self.filters.replies_url(**within, **leads_to),
                 style=f"left: {(bar.start - first) / extent:.3%}; width: {self.step / extent:.3%}",
                 aria_label=words,
                 title=words,
