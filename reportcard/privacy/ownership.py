@@ -31,7 +31,7 @@ _OTHER_CASES = re.compile(
 )
 _CASE_FILE = re.compile(
     rf"{_OTHER_CASES.pattern}|\b(?:support ticket|ticket:|transcript"
-    r"|(?:case|call|account|crm|visit|patient) (?:note|log|record)"
+    r"|(?:case|call|account|crm|visit|patient|service|support) (?:note|log|record)|(?:resolved|solved) by"
     r"|(?:ticket|case|complaint|claim|incident|order|booking|chat)[ _-]?(?:no\.? ?)?[#:]? ?[a-z]{0,4}-?\d{2})"
 )
 _SEARCHES_CASES = re.compile(r"(?:search|similar|related).{0,20}(?:ticket|case|chat|conversation|complaint)")
@@ -52,6 +52,10 @@ _BUSINESS_VOICE = re.compile(
 )
 _INVITATION = re.compile(
     r"\b(?:call|ring|dial|contact|reach|write|send|visit|forward|questions|(?:e-?mail|phone|text)(?= \w))\b"
+)
+_OFFERS_A_CONTACT = re.compile(
+    r"\b(?:call|ring|dial|contact|reach|write to|e-?mail|refer\w*(?: \w+)? to) (?:us|our|the|support)\b.{0,50}$"
+    r"|\b(?:\w*line|desk|department|reception|office|team)\b(?: (?:on|at|is))?\W{1,3}$"
 )
 _IN_CHARGE = re.compile(r"\b(?:is|are) (?:\w+ ){1,2}by\b")
 _TELLS_A_STORY = re.compile(
@@ -128,7 +132,9 @@ def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
     if _CALLED_CUSTOMER.search(sentence):
         return not re.search("review|testimonial", f"{title} {before}", re.IGNORECASE)
     for_business = _BUSINESS_VOICE.search(sentence[-50:]) and not _TELLS_A_STORY.search(sentence[-50:])
-    if for_business and found.kind != "name":
+    in_a_case_file = bool(_CASE_FILE.search(f"{title} {before}".lower()))
+    # Every ticket mentions "support" or "our team", so there it takes "write to…" to make a contact ours.
+    if for_business and found.kind != "name" and (not in_a_case_file or _OFFERS_A_CONTACT.search(sentence)):
         return False
     # A person's own mailbox has no place in a help article, unless it is offered as a contact.
     if (
@@ -137,7 +143,7 @@ def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
         and (_TELLS_A_STORY.search(sentence) or not _INVITATION.search(sentence))
     ):
         return True
-    return bool(_CASE_FILE.search(f"{title} {before}".lower())) or any(
+    return in_a_case_file or any(
         other.kind == "name" and _CALLED_CUSTOMER.search(lead_up(before, other.start).lower())
         for other in find(before)
     )
