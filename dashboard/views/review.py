@@ -16,7 +16,7 @@ from reportcard.store.rounds import Round, load_rounds
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 
 from ..card import conversation
-from ..kit import choice, empty_state, heading, link, logged, meter, notice, section, show, tag, url
+from ..kit import choice, empty_state, heading, link, logged, notice, section, show, tag, url
 from ..page import Page
 
 _PERIODS = {"The last 7 days": "7d", "The last 30 days": "30d", "Any time": None}
@@ -51,10 +51,7 @@ def show_review(store: Store, settings: Settings) -> None:
         show(notice("Enter your name to begin. Several people can review the same replies."))
     elif waiting := waiting_for(reviewer, drawn, reviews):
         total = len(drawn.random) + len(drawn.flagged)
-        show(
-            tag("p.muted", f"You have reviewed {total - len(waiting):,} of {total:,}."),
-            meter(1 - len(waiting) / total),
-        )
+        show(tag("p.muted", f"You have reviewed {total - len(waiting):,} of {total:,}."))
         for exhibit in exhibits(store, settings, waiting[:1]):
             _show_exhibit(exhibit)
             _ask(store, settings, exhibit.reply.key, reviewer)
@@ -126,13 +123,13 @@ def _save(store: Store, key: str, reviewer: str) -> None:
     elif both := set(given["fail"]) & set(given["pass"]):
         st.session_state["review_fault"] = f"{min(both)} cannot both fail and pass."
     else:
-        answers = {name: ANSWERS.get(given[name]) for name in QUESTIONS}
-        texts = {name: given[name].strip() or None for name in ("correct", "note")}
+        false_claim, acted, covered = (ANSWERS.get(given[name]) for name in QUESTIONS)
+        correct, note = (given[name].strip() or None for name in ("correct", "note"))
         labels = [
             Label(key, reviewer, check, verdict) for verdict in ("fail", "pass") for check in given[verdict]
         ]
         with store.turn() as db:
-            save_reviews(db, [Review(key, reviewer, **answers, **texts)])
+            save_reviews(db, [Review(key, reviewer, false_claim, acted, covered, correct, note)])
             save_labels(db, labels)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from reportcard.checks.registry import all_checks
+from reportcard.checks.registry import enabled_checks
 from reportcard.config import Settings
 from reportcard.model import Finding, Status
 from reportcard.review.accuracy import Comparison, Standing, Suggestion, standing, suggest_threshold
@@ -70,7 +70,7 @@ def measure_agreement(store: Store, settings: Settings, margin: float = 0.05) ->
         reviews, labels = load_reviews(db), load_labels(db)
         all_labels = labels + logged_labels(db, "")
         rounds, traffic = load_rounds(db).values(), count_statuses(db)
-        times = times_of(db, {said.key for said in (*reviews, *all_labels)})
+        times = times_of(db, {review.key for review in reviews} | {label.key for label in all_labels})
         stored, signals = load_grades(db, list(times)), signal_names(db, list(times))
         production_replies = count_replies(db, PRODUCTION)
 
@@ -81,7 +81,10 @@ def measure_agreement(store: Store, settings: Settings, margin: float = 0.05) ->
             grade.findings, signals.get(key, ()), day - timedelta(day.weekday()), key in flagged
         )
     wrong = wrong_or_right(review for review in reviews if review.key in seen)
-    labelled = _by_check((label for label in all_labels if label.key in seen), seen)
+    checks = {check.name for check in enabled_checks(settings)}
+    labelled = _by_check(
+        (label for label in all_labels if label.key in seen and label.check_name in checks), seen
+    )
     return AgreementReport(
         error_rate(rounds, wrong, {key: seen[key].statuses for key in wrong}, traffic, margin),
         production_replies,
@@ -135,9 +138,9 @@ def _thresholds(
     answered = {key: seen[key].by_check("groundedness", is_wrong) for key, is_wrong in wrong.items()}
     labelled = {**labelled, "groundedness": answered | labelled.get("groundedness", {})}
     return {
-        name: suggest_threshold(
-            list(labelled[name].values()), settings.thresholds.get(name, check.model.thresholds).fail_below
+        check.name: suggest_threshold(
+            list(compared.values()), settings.thresholds.get(check.name, check.model.thresholds).fail_below
         )
-        for name, check in all_checks(settings).items()
-        if check.model and labelled.get(name)
+        for check in enabled_checks(settings)
+        if check.model and (compared := labelled.get(check.name))
     }

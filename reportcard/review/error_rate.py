@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportcard.model import Status
+from reportcard.reports.tally import Tally
 from reportcard.review.rates import (
     FEWEST_LABELS,
     Labelled,
@@ -37,7 +38,7 @@ class ErrorRate:
     """All those of the rounds that have labels. The rates are about these."""
     labelled: int
     wrong: int
-    failed_by_checks: int
+    by_checks: Tally
     from_labels: Rate | None
     corrected: Rate | None
     wanted_margin: float
@@ -89,7 +90,7 @@ def error_rate(
             # A busy week must weigh more than a quiet one with as many labels.
             weight = drawn.replies / len(keys)
             labels += [Labelled(wrong[key], claims_verdict(statuses_of[key]), weight) for key in keys]
-    groups: Counter[str] = Counter()
+    groups: Counter[Status] = Counter()
     for number, statuses, count in traffic:
         if number in covered:
             groups[claims_verdict(statuses)] += count
@@ -98,7 +99,7 @@ def error_rate(
         replies=groups.total(),
         labelled=len(labels),
         wrong=sum(label.wrong for label in labels),
-        failed_by_checks=groups["fail"],
+        by_checks=Tally(groups),
         from_labels=labelled_rate(labels) if labels else None,
         corrected=corrected,
         wanted_margin=margin,

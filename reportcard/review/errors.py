@@ -7,9 +7,10 @@ from typing import Any
 from reportcard.config import Settings
 from reportcard.model import Message, Reply
 from reportcard.privacy import Masker
+from reportcard.review.feedback import only_key
 from reportcard.review.questions import ANSWERS, by_reply, majority, wrong_or_right
 from reportcard.store.database import Store
-from reportcard.store.feedback import Feedback, load_feedback
+from reportcard.store.feedback import Feedback, keys_by_name, load_feedback
 from reportcard.store.replies import load_replies
 from reportcard.store.reviews import Review, load_reviews
 
@@ -53,16 +54,19 @@ class ConfirmedError:
 
 
 def confirmed_errors(
-    store: Store, settings: Settings, keys: Sequence[str] | None = None
+    store: Store, settings: Settings, names: Sequence[str] | None = None
 ) -> list[ConfirmedError]:
-    """The replies that reviewers found wrong, or else those with `keys`: to name a reply confirms it.
+    """The replies that reviewers found wrong, or else those with these `names`: to name a reply confirms it.
 
     Those that the customer acted on come first, and then those that the suite does not cover.
     """
     with store.turn() as db:
         reviews = load_reviews(db)
-        if keys is None:
+        if names is None:
             keys = [key for key, wrong in wrong_or_right(reviews).items() if wrong]
+        else:
+            known = keys_by_name(db, names)
+            keys = list(dict.fromkeys(only_key(name, known) for name in names))
         replies, feedback = load_replies(db, keys), load_feedback(db, keys)
     reviews_of = by_reply(reviews)
     flags = {flag.reply: flag for flag in feedback if flag.signal == "agent_flag" and flag.correct}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportcard.errors import BadRow
+from reportcard.errors import BadRow, InputError
 from reportcard.store.database import Store
 from reportcard.store.feedback import Feedback, keys_by_name, save_feedback
 from reportcard.tables import BadCell, Column, Columns, Row, is_nothing, plain_name, read_table, shown
@@ -50,7 +50,7 @@ def import_feedback(store: Store, path: Path) -> tuple[int, list[BadRow]]:
         for row, feedback in read:
             try:
                 matched.append(replace(feedback, reply=only_key(feedback.reply, keys)))
-            except BadCell as error:
+            except InputError as error:
                 bad_rows.append(row.bad(error))
         save_feedback(db, matched)
     return len(matched), bad_rows
@@ -61,9 +61,11 @@ def only_key(name: str, keys: Mapping[str, list[str]]) -> str:
         case [key]:
             return key
         case []:
-            raise BadCell(f"no stored reply has the id, key or trace id {shown(name)}.")
+            raise InputError(f"No stored reply has the id, key or trace id {shown(name)}.")
         case several:
-            raise BadCell(f"{len(several)} replies are named {shown(name)}. Give the key that `show` lists.")
+            raise InputError(
+                f"{len(several)} replies are named {shown(name)}. Give the key that `show` lists."
+            )
 
 
 def _feedback(row: Row) -> Feedback:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from reportcard.reports.signals import SignalCounts
+from reportcard.reports.tally import Tally
 from reportcard.review.accuracy import FEWEST_OF_EACH_LABEL, Accuracy, Share, Standing
 from reportcard.review.agreement import AgreementReport
 from reportcard.review.questions import QUESTIONS
@@ -38,15 +39,14 @@ def figures(report: AgreementReport) -> Iterator[Figure]:
     counts = f"{rate.wrong:,} of {rate.labelled:,} random replies were wrong"
     weighted = sum(bool(result.random) for result in report.rounds) > 1
     counts += ", each round weighted by its traffic" if weighted else ""
-    yield Figure("Error rate", percent(rate.from_labels.share), f"{_interval(rate.from_labels)}; {counts}")
+    yield Figure("Error rate", percent(rate.from_labels.share), f"{_interval(rate.from_labels)}; {counts}.")
     if rate.corrected and rate.narrower_by is not None:
         gain = f"{rate.narrower_by:.0%} narrower" if rate.narrower_by >= 0.01 else "no narrower"
-        note = f"{_interval(rate.corrected)}, {gain} than from labels alone"
+        note = f"{_interval(rate.corrected)}, {gain} than from labels alone."
         yield Figure("Corrected rate", percent(rate.corrected.share), note)
     else:
         yield Figure("Corrected rate", UNKNOWN, f"It takes {FEWEST_LABELS} labels of random replies.")
-    note = f"a check on claims failed {rate.failed_by_checks:,} of {rate.replies:,} replies"
-    yield Figure("The checks alone", percent(rate.failed_by_checks / rate.replies), note)
+    yield _by_checks(rate.by_checks)
 
 
 def advice(report: AgreementReport) -> Iterator[str]:
@@ -59,8 +59,13 @@ def advice(report: AgreementReport) -> Iterator[str]:
         yield f"Review {'about ' * bool(rate.corrected)}{more} for {goal}."
     if 0 < rate.replies < report.production_replies:
         yield (
-            f"The rates are about {rate.replies:,} of the {report.production_replies:,} production replies."
+            f"The rates cover {rate.replies:,} of the {report.production_replies:,} production replies."
             " The rest have no answer, or are in no reviewed round."
+        )
+    if waiting := [check for check, found in report.thresholds.items() if not found]:
+        yield (
+            f"No threshold is suggested for {', '.join(waiting)}. That takes {FEWEST_OF_EACH_LABEL} bad and"
+            " as many good replies that the check's local model has scored."
         )
     for one in report.standings:
         if one.drifted:
@@ -88,6 +93,14 @@ def signal_table(trend: Mapping[datetime, SignalCounts]) -> Table:
     ]
     about = "Of all replies, in the week from each Monday. A signal is a reason to look, never a verdict."
     return Table("Signals", about, ["Signal", *(f">{start:%Y-%m-%d}" for start in weeks)], rows)
+
+
+def _by_checks(tally: Tally) -> Figure:
+    share = percent(tally.failed / tally.applicable if tally.decided else None)
+    note = f"Checks on claims failed {tally.failed:,} of {tally.applicable:,} replies"
+    if tally.decided and tally.undecided:
+        share += " or more"
+    return Figure("The checks alone", share, f"{note}, and left {tally.undecided:,} undecided.")
 
 
 def _rounds(report: AgreementReport) -> Table:
@@ -127,7 +140,7 @@ def _standings(report: AgreementReport, against: str, title: str, about: str) ->
         for one in report.standings
         if one.against == against
     ]
-    about += " The flagged sample counts for precision alone."
+    about += " The flagged sample counts for precision alone; kappa leaves out the undecided."
     return Table(title, about, ["Check or signal", ">Precision", ">Recall", ">Kappa", ">Undecided"], rows)
 
 
@@ -141,7 +154,7 @@ def _drift(standings: Sequence[Standing]) -> Table:
             " and ".join(one.drifted) or _NOTHING,
         ]
         for one in standings
-        if len(one.weeks) > 1
+        if one.drifted or sum(week.kappa is not None for week in one.weeks.values()) > 1
     ]
     about = (
         "Kappa in the week from each Monday. Drift is a change in the latest week that is more than chance."
@@ -152,24 +165,17 @@ def _drift(standings: Sequence[Standing]) -> Table:
 
 
 def _thresholds(report: AgreementReport) -> Table:
-    rows = []
-    for check, found in report.thresholds.items():
-        if found is None:
-            rows.append(
-                [
-                    check,
-                    *[_NOTHING] * 3,
-                    f"needs {FEWEST_OF_EACH_LABEL} bad and as many good replies that its model scored",
-                ]
-            )
-        else:
-            kappas = f"{found.current_kappa:.2f} → {found.suggested_kappa:.2f}"
-            step = (
-                "keep it" if found.suggested == found.current else f"set fail_below in [thresholds.{check}]"
-            )
-            rows.append(
-                [check, f"{found.current:g}", f"{found.suggested:g}", f"{kappas} (of {found.labels:,})", step]
-            )
+    rows = [
+        [
+            check,
+            f"{found.current:g}",
+            f"{found.suggested:g}",
+            f"{found.current_kappa:.2f} → {found.suggested_kappa:.2f} (of {found.labels:,})",
+            "keep it" if found.suggested == found.current else f"set fail_below in [thresholds.{check}]",
+        ]
+        for check, found in report.thresholds.items()
+        if found
+    ]
     about = (
         "Nothing is changed for you. A gain is measured on the labels that chose it, so expect a little less."
     )

@@ -8,12 +8,14 @@ cannot move the estimate: it can only fail to narrow the interval.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, hypot, sqrt
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 FEWEST_LABELS = 30
 """With fewer, most groups have next to none, and the corrected rate is not given."""
 
 _Z = 1.959964
+
+Group = TypeVar("Group", bound=str)
 
 
 class Labelled(NamedTuple):
@@ -45,7 +47,7 @@ def labelled_rate(labels: Sequence[Labelled]) -> Rate:
     return Rate(share, max(min(centre - reach, share), 0), min(max(centre + reach, share), 1))
 
 
-def corrected_rate(labels: Sequence[Labelled], replies: Mapping[str, int]) -> Rate:
+def corrected_rate(labels: Sequence[Labelled], replies: Mapping[Group, int]) -> Rate:
     """From the labels and the number of `replies` in each group."""
     total = sum(replies.values())
     unknown = Rate(_weighted_share(labels)[0], 0, 1)

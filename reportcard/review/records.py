@@ -1,6 +1,5 @@
 """The agreement report as JSON values."""
 
-from dataclasses import asdict
 from typing import Any
 
 from reportcard.review.accuracy import Accuracy, Share
@@ -8,8 +7,9 @@ from reportcard.review.agreement import AgreementReport
 
 
 def agreement_json(report: AgreementReport) -> dict[str, Any]:
+    rate = report.error_rate
     return {
-        "error_rate": asdict(report.error_rate) | {"narrower_by": report.error_rate.narrower_by},
+        "error_rate": vars(rate) | {"by_checks": rate.by_checks.as_json(), "narrower_by": rate.narrower_by},
         "production_replies": report.production_replies,
         "rounds": [
             {

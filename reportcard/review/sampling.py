@@ -15,21 +15,24 @@ from reportcard.store.reviews import load_reviews
 from reportcard.store.rounds import Candidate, Round
 from reportcard.store.selection import PRODUCTION, Selection
 
+USUAL_RANDOM = 50
+USUAL_FLAGGED = 25
+
 
 def draw(
     store: Store,
     settings: Settings,
     period: Selection = PRODUCTION,
     *,
-    random: int = 50,
-    flagged: int = 25,
+    random: int | None = None,
+    flagged: int | None = None,
     seed: int | None = None,
     number: int | None = None,
 ) -> Round:
     """Open a round for the period's replies that are in none yet, and draw from it.
 
     With no such replies it is the period's latest round again, as it is round `number` when that is given.
-    Its samples then grow to the sizes asked for, and never shrink.
+    Its samples then grow to the sizes that are given, and never shrink.
     """
     update_signals(store, settings)
     content_checks = {
@@ -40,6 +43,9 @@ def draw(
         if number is None:
             raise InputError("There is no production reply with an answer to draw from, in that period.")
         before = _seeded(db, number, seed)
+        random = random or len(before.random) or USUAL_RANDOM
+        if flagged is None:
+            flagged = len(before.flagged) if before.random else USUAL_FLAGGED
         shuffled = rounds.candidates(db, number)
         # Every reply has the same chance, flagged or not: one that the flagged sample has moves over.
         by_chance = {candidate.key for candidate in shuffled[:random]} | set(before.random)

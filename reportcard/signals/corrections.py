@@ -1,136 +1,122 @@
-"""Does the customer say that the answer was wrong?"""
+"""Does the customer dispute the answer: outright, by saying the opposite, or by citing something else?"""
 
 import re
 
-from reportcard.signals.messages import any_of, opening, plain
+from reportcard.signals.denials import denies
+from reportcard.signals.languages import denies_in_another_language
+from reportcard.signals.messages import SENTENCE_START, any_of, asks_back, opening, plain
 from reportcard.text.comparison import kind_of, roughly_same
 from reportcard.text.quantities import quantities
 from reportcard.text.terms import content_stems
 
-_VERY = r"(?:(?:\w+ly|just|all|so|plain|flat out|dead|still|also|way|quite|even|a bit|again) ){0,2}"
-_UNTRUE = (
-    r"(?:wrong|incorrect|false|untrue|inaccurate|mistaken|misleading|outdated|out of date|nonsense|rubbish|"
-    r"bs|bull\w*|made up|a lie|lies|a mistake|an error|impossible|backwards)"
-)
-_TRUE = r"(?:right|correct|true|accurate|the case|up to date)"
-_SAYING = (
-    r"(?:answer|reply|response|info|information|advice|figure|number|price|amount|total|date|time|rate|fee|"
-    r"math|maths|sum|calculation|link|statement|detail|instruction|hour)s?"
-)
-_WHAT_WAS_SAID = (
-    rf"(?:that|this|(?:that|those|these) \w+|(?:your|this) (?:\w+ )?{_SAYING}|"
-    r"(?:what|the \w+|everything) you (?:just )?(?:said|gave|told|quoted|wrote|sent)(?: me)?)"
-)
-_START = r"(?:^|(?<=[.!?] ))(?:(?:no+|nope|nah|um+|uh+|hm+|er+m?|sorry|wait|well|actually|but)\W+){0,3}"
-_DENIAL = any_of(
-    rf"{_WHAT_WAS_SAID} (?:is|was|are|were|seems?|sounds?|looks?|must be) {_VERY}(?:the )?{_UNTRUE}",
-    rf"{_WHAT_WAS_SAID} (?:is|was|are|were) {_VERY}not {_VERY}(?:the )?{_TRUE}(?! (?:for me|now|away))",
-    rf"{_WHAT_WAS_SAID} (?:can not|could not) (?:possibly )?be {_TRUE}",
-    rf"{_WHAT_WAS_SAID} (?:does|do) not (?:(?:sound|look|seem) {_TRUE}|add up|match|tally|square|exist)",
-    r"(?:that|this) (?:contradicts|conflicts with|is (?:the opposite of|different (?:from|to)) what)",
-    r"(?:that|this) is not (?:how it works|what (?!i (?:asked|meant|want|need|was (?:ask|hop|look)|"
-    r"hoped)))\w*",
-    rf"(?:you are|you were|your) {_VERY}(?:wrong(?! \w)|wrong (?:about|on|there)|mistaken|incorrect|lying)",
-    rf"you are {_VERY}(?:wrong|not {_TRUE}|making (?:\w+ ){{1,2}}up|contradicting)",
-    r"you (?:have )?(?:got|have) (?:it|that|this|(?:the|my|your) \w+) (?:all )?(?:wrong|backwards|mixed up)",
-    rf"you (?:have )?(?:just )?(?:gave|given|told|quoted) (?:me|us) (?:the |an? )?{_UNTRUE}",
-    r"you (?:have )?(?:just )?(?:lied|misled|misinformed|miscalculated|made (?:that|it|this) up|"
-    r"made a mistake)",
-    rf"(?:do not (?:think|believe)|not sure|doubt) (?:that )?(?:that|this) is {_VERY}{_TRUE}",
-    rf"{_START}(?:{_UNTRUE}(?: {_SAYING}| again)?|not {_VERY}{_TRUE})(?=\s*(?:[.,!;:–—-]|$))",
-    r"(?:^|(?<=[.!?] ))(?:no|nope|but|except)\W+(?:it|you|they|there|that) (?:is|are|do|does|did|"
-    r"can|has|have|was)"
-    r"(?: not)?(?=\s*(?:[.,!;:–—-]|$))",
-    r"there is no such|no such (?:\w+ ){1,2}exists|i beg to differ|get your facts|check your facts",
-)
-# What is supposed, asked or confessed is not a complaint about the answer.
-_SET_ASIDE = re.compile(
-    r"\b(?:if|whether|in case|unless|suppose|hope|not saying|never said)\b[^.,!?;]{0,80}"
-    r"|\b(?:my (?:mistake|bad|fault|error)|i (?:was wrong|misread|mistyped|meant to|"
-    r"stand corrected)|typo)\b.*"
-)
 _OWN_SLIP = any_of(
-    r"my (?:mistake|bad|fault|error)|typo|oops|i (?:mistyped|gave you the wrong|typed the wrong)"
+    r"my (?:mistake|bad|fault|error)|typo|oops|i (?:was wrong|misread|mistyped|meant to|stand corrected)",
+    r"i (?:gave you|typed|sent you|entered) the wrong",
 )
 _AGREEMENT = any_of(
-    r"you (?:are|were) right|(?:that|which) (?:matches|explains|makes sense|tallies|fits)|as you said|"
-    r"like you said|the same(?=\W*$)|same thing|(?:too|as well|also)(?=[.,!]|$)|also (?:says|shows)|"
-    r"perfect|great|all good|never mind"
+    r"you (?:are|were) right|(?:that|which) (?:matches|explains|makes sense|tallies|fits)",
+    r"(?:as|like) you said",
+    r"so (?:i am|we are|that works|it should|that should)|as i said",
+    r"the same(?=\W*$)|same thing|(?:too|as well|also)(?=[.,!]|$)|also (?:says|shows)",
+    r"perfect|great|brilliant|all good|never ?mind|(?:that|it) is (?:fine|ok|okay|all ?right)",
+    r"no (?:problem|worries)",
 )
+_OWN_WISH = any_of(
+    r"no\W+(?:thanks|thank you|that is (?:all|it|everything))|make (?:it|that)|instead",
+    r"i (?:mean|meant|want|wanted|need|would (?:like|prefer|rather)|prefer|am asking|asked)",
+)
+_SAYS = r"(?:(?:say|show|list|tell)(?:s|ed|ing)|say|said|states|stated|reads|quote[ds]|told)"
 _WITNESS = any_of(
-    r"(?:your|the|my|our|their) (?:[\w&'-]+ ){1,4}(?:is |are |was |just |clearly |still |only )*"
-    r"(?:says?|said|saying|shows?|showed|showing|states?|stated|lists?|listed|reads|quoted|quotes|told|"
-    r"tells|telling|charges|charged|confirmed|promised)",
-    r"(?:you|they|it|\w+) (?:just |also |previously |earlier )?(?:said|says|shows|told me|told us|quoted)",
-    r"i (?:was|have been|got|am being) (?:just |actually )?(?:told|quoted|charged|billed)",
-    r"i (?:have )?(?:just )?(?:checked|called|rang|phoned|looked|paid|read)|according to|i can see|i see",
+    rf"{_SAYS}|charges|charged|charging|billed|promised|advertised?|according to|you (?:just )?took",
+    r"i (?:have )?(?:just )?(?:checked|called|rang|phoned|looked|paid|read|saw)|i (?:can )?see|i am seeing",
+    r"last (?:time|week|month|year)|has \S+ on it",
 )
+_OWN_WORD = any_of(rf"(?:your (?:\w+ ){{1,3}}|(?:earlier|before|ago|last time) you (?:just )?){_SAYS}")
 _OBJECTION = any_of(
-    rf"{_START}(?:but|no(?=\W)(?! (?:problem|worries|thank|need))|nope|actually|really\?|huh|what\?|"
-    rf"since when)",
-    r"are you sure|(?:that is |how )?(?:odd|strange|weird|funny)(?=[.,!])|though(?=[.,!?]|$)|which is it",
-    r"otherwise|the opposite|something (?:else|different)|differently|(?:and )?now you (?:say|"
-    r"are saying|tell)",
+    rf"{SENTENCE_START}(?:but|no(?=[,.!])|nope|actually|really(?=\?)|huh|hm+|what(?=\?)|since when|hang on|"
+    rf"hold on|wait)",
+    r"are you sure|(?:odd|strange|weird|funny|though)(?=[.,!?]|$)|which is it|(?:then|so) why",
+    r"why (?:was|did|does|is)",
+    r"otherwise|the opposite|something (?:else|different)|differently|now you (?:say|are saying|tell)",
 )
-_ASKS_OR_WANTS = any_of(
-    r"no\W+(?:thanks|thank you|that is (?:all|it|fine|ok\w*|everything)|i (?:mean|meant|want|need|"
-    r"am asking))",
-    r"(?:but|actually)\W+(?:can|could|how|what|when|where|is|do|does|will|i (?:want|need|would))",
+_ASSERTS = any_of(
+    rf"{SENTENCE_START}(?:it|that|they) (?:is|are|was|costs?|takes?)(?: actually| only| now)?(?= \W?\d)",
+    r"(?:it|that|^)\s?should (?:be|say)|(?:pretty|quite|fairly|am) (?:sure|certain|positive)",
+    r"i (?:thought|think|believe|remember)|check again|is not it|(?:is|are|was) actually|supposed to be",
 )
-_FLAT_CONTRADICTION = re.compile(
-    r"^(?:no+|nope|nah|actually|er+m?|um+)\W+(?:no\W+)?(?:it|they|the \w+(?: \w+)?|you|there) "
-    r"(?:is|are|was|were|costs?|takes?|closes?|opens?|do not|does not|did not|have not|has not|can not)\b"
-    r"(?! (?:fine|ok|okay|all ?right|all good|no (?:need|problem|rush)|nothing|not (?:urgent|"
-    r"a problem|needed|necessary)"
-    r"|matter|need|been|for|about|my|me|just)\b)"
+_NEW_QUESTION = re.compile(
+    r"(?:^|[.,!] )(?:so |but )?(?:can|could|how|what|when|where|do|will|should|is there)\b[^.!]*\?$"
 )
-_THIS_NOT_THAT = re.compile(r"(?:,| and| but)? not (?:the |an? |on |at |in )?([^\s.,!?;]+(?: [^\s.,!?;]+)?)")
-_OWN_REQUEST = any_of(
-    r"i (?:mean|meant|want|wanted|need|would|prefer|am asking)|make (?:it|that)|instead|please"
+_ECHO = re.compile(
+    r"(?:(?:no+|nope|nah|yes|but|actually|well|um+|er+m?|except)\W+){0,2}(?P<who>it|they|you|there|that|i|"
+    r"mine) "
+    r"(?:is|are|am|was|were|do|does|did|can|has|have|will)\b(?P<negated> not|"
+    r" no\b)?(?P<rest>[^.,!?;]*+)(?!\?)"
 )
-_NOT_THERE = any_of(
-    r"there (?:is|are) no(?:t an?y?)? (?:[\w'\"“”-]+ ){0,4}(?:button|option|tab|menu|link|setting|"
-    r"page|section)"
+_FLAT_NO = re.compile(
+    r"(?:no+|nope|nah|actually|er+m?|um+)\W+(?:no\W+)?(?:it|they|the \w+(?: \w+)?|you|there) "
+    r"(?:is|are|was|were|costs?|takes?|closes?|opens?|came|went|\w{3,}ed|(?:do|does|did|have|has|can) not)\b"
+    r"(?! (?:no (?:need|rush)|nothing|not (?:urgent|a problem|needed|necessary)|matter|need|been|for|about|"
+    r"my|me|just)\b)"
+)
+_NEGATION = any_of(r"no|not|never|only")
+_THIS_NOT_THAT = re.compile(
+    r"(?:,|\d\w*(?: \w+)?) not (?:the |an? |on |at |in )?([^\s.,!?;]+(?: [^\s.,!?;]+)?)"
 )
 
 
 def corrects(message: str, question: str, answer: str) -> bool:
     """Whether `message` disputes the `answer` that was given to `question`."""
-    whole = plain(message)
-    text = _SET_ASIDE.sub(" ", whole)
-    if _OWN_SLIP.search(whole):
+    text = plain(message)
+    if _OWN_SLIP.search(text):
         return False
-    if _DENIAL.search(text) or _NOT_THERE.search(text):
+    if denies(text) or denies_in_another_language(message):
         return True
-    if _AGREEMENT.search(text) or _ASKS_OR_WANTS.match(text):
+    if _AGREEMENT.search(text):
         return False
+    objects = bool(_OBJECTION.search(text))
+    dwells = not _NEW_QUESTION.search(text)
+    if _WITNESS.search(text) and (
+        objects or (dwells and (_OWN_WORD.search(text) or _gives_another_value(message, question, answer)))
+    ):
+        return True
     # After a question, "no, it is the blue one" is the answer to it.
-    was_asked = answer.rstrip().endswith("?") and not quantities(opening(answer))
-    if _FLAT_CONTRADICTION.match(text) and not was_asked:
+    if asks_back(answer) or _OWN_WISH.search(text):
+        return False
+    if _FLAT_NO.match(text) or _says_the_opposite(text, answer) or _rejects_a_detail(text, question, answer):
         return True
-    if _WITNESS.search(text) and (_OBJECTION.search(text) or _gives_another_value(message, question, answer)):
-        return True
-    return not was_asked and not _OWN_REQUEST.search(text) and _rejects_a_detail(text, question, answer)
+    insists = dwells and (objects or _ASSERTS.search(text))
+    return bool(insists) and _gives_another_value(message, question, answer)
 
 
 def _gives_another_value(message: str, question: str, answer: str) -> bool:
     """A value of a kind that the answer gave, which neither side has named before."""
-    stated = quantities(answer[:2000])
+    stated = quantities(opening(answer))
     known = [*stated, *quantities(opening(question))]
     kinds = {kind_of(value) for value in stated}
     return any(
-        kind_of(value) in kinds and not any(roughly_same(value, other) for other in known)
+        (kind_of(value) in kinds or (kinds and not value.unit))
+        and not any(value.value == other.value or roughly_same(value, other) for other in known)
         for value in quantities(opening(message))
     )
 
 
+def _says_the_opposite(text: str, answer: str) -> bool:
+    """As "yes it is" does, or "it is not included": the answer's own words, with the other sign."""
+    if not (echo := _ECHO.match(text)):
+        return False
+    said = plain(answer).partition(". ")[0]
+    repeated = content_stems(echo["rest"]) - {"one"}
+    if echo["who"] == "i" and not repeated:
+        return False
+    return repeated <= content_stems(said) and bool(echo["negated"]) != bool(_NEGATION.search(said))
+
+
 def _rejects_a_detail(text: str, question: str, answer: str) -> bool:
     """As in "it is on Monday, not Tuesday", where Tuesday came from the answer and not from the customer."""
-    if text.endswith("?") and "." not in text:
+    rejected = _THIS_NOT_THAT.findall(text)
+    if not rejected or (text.endswith("?") and "." not in text):
         return False
-    details = content_stems(answer[:2000]) - content_stems(opening(question))
-    return any(
-        (rejected[0].startswith(",") or re.search(r"\d\S* ?\w*$", text[: rejected.start()]))
-        and content_stems(rejected[1]) & details
-        for rejected in _THIS_NOT_THAT.finditer(text)
+    return bool(
+        content_stems(" ".join(rejected)) & content_stems(opening(answer)) - content_stems(opening(question))
     )

@@ -3,44 +3,50 @@
 import re
 
 from reportcard.model import Reply
-from reportcard.signals.messages import any_of, plain
+from reportcard.signals.languages import asks_in_another_language
+from reportcard.signals.messages import SENTENCE_START, any_of, plain
 
 _ROLE = (
     r"(?:human(?: being)?|person|people|agent|operator|rep|representative|advis[eo]r|manager|supervisor|"
     r"colleague|employee|staff|specialist|someone|somebody|anyone|anybody|team|support|"
-    r"customer (?:service|care|support)|member of (?:\w+ ){0,2}(?:staff|team)|boss)s?"
+    r"customer (?:service|care|support)|member of (?:\w+ ){0,2}(?:staff|team)|boss|management)s?"
 )
 _PERSON = rf"(?:(?:an?|the|your|some|one of (?:your|the)) )?(?:(?!my |our |about )\w+ ){{0,2}}{_ROLE}"
-_OF_FLESH = r"(?:(?:real|actual|live|living|proper) (?:\w+ )?(?:person|people|agent|rep)|humans?(?! (?:res|err|right)))"
-_TALK = r"(?:speak|speaking|talk|talking|chat|deal|discuss (?:this|it))"
+_OF_FLESH = (
+    r"(?:(?:real|actual|live|proper) (?:\w+ )?(?:person|people|agent|rep|employee)|humans?(?! res| err))"
+)
+_TALK = r"(?:speak|speaking|talk|talking|chat|deal|discuss (?:this|it)|take (?:this|it) up)"
 _ASKS = any_of(
     rf"{_TALK} (?:\w+ly )?(?:to|with|2) {_PERSON}",
     rf"{_TALK} (?:to|with) (?:an?|one of your|whoever) \w+",
-    rf"(?:connect|transfer|pass|put|hand|switch|forward|route|get) (?:me|us) (?:\w+ )?(?:to|with) {_PERSON}",
-    r"put (?:me|us) through|(?:transfer|connect) me(?=\W*(?:please|now|$))",
+    rf"(?:connect|transfer|pass|put|hand|forward|route|get) (?:me|us) (?:\w+ )?(?:to|with) {_PERSON}",
+    rf"(?:pass|hand|forward) (?:this|my (?:chat|case|complaint)) (?:\w+ )?to {_PERSON}",
+    r"put (?:me|us) through|(?:transfer|connect) me(?=\W*(?:please|now|to whoever|$))",
+    rf"be (?:transferred|connected|put through|passed) (?:to|with) {_PERSON}",
     r"escalate (?:this|it|that|my|me|please)|please escalate|(?:want|need|like) (?:this|it) escalated",
     rf"(?:get|give|find|fetch) me {_PERSON}(?!'s| (?:number|name|email|hours|address))",
-    rf"(?:want|need|like|get|prefer|demand|have|reach|is there|are there) (?:\w+ ){{0,3}}{_OF_FLESH}",
+    rf"(?:want|need|would like|get|prefer|demand|have|reach|is there|are there) (?:\w+ ){{0,3}}{_OF_FLESH}",
     r"(?:want|need|demand) (?:an?|the|your) (?:person|agent|operator|representative|manager|supervisor)"
     r"(?=\W*$|[.,!]| (?:now|please|to))",
-    rf"(?:can|could|have|get|want|need|like) {_PERSON} (?:\w+ ){{0,3}}(?:call|ring|phone|contact) me",
-    rf"(?:can|could) (?:an? |one of your )?(?:{_OF_FLESH}|person|agent|manager|staff|"
-    rf"colleague)s? (?:please )?"
-    r"(?:help|look|take|check|handle|review|deal|step)",
-    r"(?:please|just) (?:call|ring|phone) me(?= back|\W*$| on| instead)|(?:want|request|like|"
-    r"need) a call ?back",
+    r"(?:can|could|have|get|want|need|like) (?:an?|some\w+|one of) (?:\w+ ){0,5}(?:call|ring|phone) me",
+    rf"who (?:can|do) i {_TALK} (?:to|with)|(?:reach|get hold of|get through to) {_PERSON}",
+    rf"(?:can|could) (?:an?|one of your) {_ROLE} (?:please )?(?:help|look|check|handle|review|step in)",
+    r"(?:please|just) (?:call|ring|phone) me(?= back|\W*$| on| instead)",
+    r"(?:want|request|like|need) a call ?back",
     r"(?:someone|somebody|anyone) (?:real|in charge|who is not an? (?:bot|robot|machine))",
-    rf"is there {_PERSON} (?:\w+ ){{0,2}}i (?:can|could) (?:{_TALK}|call|ring)",
-    rf"(?:^|(?<=[.!?,] ))(?:(?:an?|just|real|live|actual|human) )*(?!people|team|someone|anyone){_ROLE}"
-    r"(?:\W+(?:please|now)(?=\W*$)|(?=[.!]*$)(?<![,] )(?:(?<=human)|(?<=agent)|(?<=operator)|"
-    r"(?<=representative)|(?<=person)))",
+    rf"is there {_PERSON} (?:\w+ ){{0,2}}i (?:can|could) (?:\w+ly )?(?:{_TALK}|call|ring)",
+    rf"{SENTENCE_START}(?:an? )?(?:real |live |actual |human )?{_ROLE}\W+(?:please|now)(?=\W*$)",
+    rf"{SENTENCE_START}(?:an? )?(?:{_OF_FLESH}|agent|operator|representative)(?=[.!]*$)",
 )
 # A wish that is denied, put off, or met already.
 _NOT_NOW = re.compile(
-    r"\b(?:no need|not (?:\w+ )?(?:need|want|have|wish|necessary)|rather not|without|instead of|if i|in case|"
-    r"(?:do|will|would|should|must) i (?:\w+ )?(?:need|have|get)|i (?:will|was|have been|tried|"
-    r"already)|after|"
-    r"am i|are you|glad|nice|thanks for|when can i|what (?:hours|times?|days))\b[^.,!?;]{0,80}"
+    r"\b(?:no need|not (?:\w+ )?(?:need|want|have|wish|necessary)|rather not|without|instead of|if i|"
+    r"in case|(?:do|will|would|should|must) i (?:\w+ )?(?:need|have|get)|"
+    r"i (?:will|was|have been|tried|already)|after|am i|are you|saves|glad|nice|thanks for|when can i|"
+    r"what (?:hours|times?|days))\b[^.,!?;]{0,80}"
+)
+_ENOUGH_OF_BOTS = any_of(
+    rf"(?:not want to|(?:done|tired|sick) (?:of|with)) (?:{_TALK} (?:to|with) )?(?:an?|this) (?:\w*bot|ai)"
 )
 _YES = re.compile(
     r"(?:yes|yeah|yep|sure|ok|okay|please|go ahead|do that)\b(?!.*\b(?:no|not|but|thanks)\b).{0,30}$"
@@ -67,9 +73,10 @@ _TOOL_FILLERS = {"to", "a", "an", "off", "over", "chat", "conversation", "agent"
 def asks_for_a_person(message: str, answer: str) -> bool:
     """Outright, or by accepting what `answer` offered."""
     text = plain(message)
-    if _ASKS.search(_NOT_NOW.sub(" ~ ", text)):
+    if _ASKS.search(_NOT_NOW.sub(" ~ ", text)) or _ENOUGH_OF_BOTS.search(text):
         return True
-    return bool(_YES.match(text) and _OFFERS.search(plain(answer[-300:])))
+    accepts = _YES.match(text) and _OFFERS.search(plain(answer[-300:]))
+    return bool(accepts) or asks_in_another_language(message)
 
 
 def passes_to_a_person(reply: Reply) -> bool:

@@ -2,6 +2,11 @@
 
 import re
 
+SENTENCE_START = (
+    r"(?:^|(?<=[.!?] ))(?:(?:no+|nope|nah|um+|uh+|hm+|er+m?|sorry|wait|well|actually|but)\W+){0,3}"
+)
+CLAUSE_END = r"(?=\s*(?:[.,!;:–—-]|$))"
+
 # What a message is about stands at its start. The limit also bounds the time that any pattern takes.
 _MOST_CHARACTERS = 600
 _SPELLED_OUT = {
@@ -27,6 +32,7 @@ _SPELLED_OUT = {
     "gimme": "give me",
 }
 _WITH_APOSTROPHE = {"i'd": "i would", "i'll": "i will", "we're": "we are", "we'll": "we will"}
+_MORE_HELP = re.compile(r"\b(?:else|help|more|other questions?|further)\b", re.IGNORECASE)
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 
 
@@ -38,6 +44,12 @@ def plain(message: str) -> str:
     """In lower case, on one line, with contractions spelled out whether or not they had an apostrophe."""
     text = " ".join(opening(message).lower().replace("’", "'").replace("\n", ". ").split())
     return _WORD.sub(_spelled_out, text)
+
+
+def asks_back(answer: str) -> bool:
+    """Whether the answer ends by asking for something, and not just by offering more help."""
+    ending = answer.rstrip()[-60:]
+    return ending.endswith("?") and not _MORE_HELP.search(ending)
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:

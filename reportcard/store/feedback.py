@@ -35,6 +35,8 @@ def save_feedback(db: Connection, given: Iterable[Feedback]) -> None:
 
 def match_feedback(db: Connection) -> None:
     """Give waiting feedback the key of its reply: of several with its name, the latest."""
+    # A reply's key can go when its trace is joined to another.
+    db.execute("UPDATE feedback SET key = NULL WHERE key NOT IN (SELECT key FROM replies)")
     if not db.execute("SELECT 1 FROM feedback WHERE key IS NULL LIMIT 1").fetchall():
         return
     for named in ("replies.key = reply", "replies.id = reply", "replies.trace_id = lower(reply)"):
@@ -60,7 +62,8 @@ def load_feedback(db: Connection, keys: Sequence[str]) -> list[Feedback]:
 
 def keys_by_name(db: Connection, names: Iterable[str]) -> dict[str, list[str]]:
     """For each name, the reply with that key, else those with that id, else those with that trace id."""
-    wanted, found = text_list(set(names)), {}
+    wanted = text_list(set(names))
+    found: dict[str, list[str]] = {}
     for named in ("trace_id = lower(name)", "id = name", "key = name"):
         query = f"SELECT name, list(key) FROM ({TEXT_LIST}) names(name) JOIN replies ON {named} GROUP BY name"
         found.update(db.execute(query, [wanted]).fetchall())

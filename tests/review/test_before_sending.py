@@ -106,3 +106,9 @@ def test_a_customer_can_change_their_thumb(client, store, cli):
         client.post("/v1/feedback", json={"id": "r0", "thumbs": thumb})
         update_signals(store, Settings())
     assert json_lines(cli("cards", "--format", "jsonl").stdout)[0]["signals"] == ["thumbs_up"]
+
+
+def test_acknowledged_feedback_shows_on_the_card_without_any_scoring(client, store, cli):
+    store_replies(store, [{"question": "Hi", "answer": "Hello."}])
+    client.post("/v1/feedback", json={"reply": "r0", "signal": "agent_flag", "correct": "It is £10."})
+    assert json_lines(cli("cards", "--format", "jsonl").stdout)[0]["signals"] == ["agent_flag"]

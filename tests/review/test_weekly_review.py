@@ -4,11 +4,14 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+import yaml
 from helpers import json_lines, store_replies, write_log
 from python_calamine import CalamineWorkbook
 
+from reportcard.model import Finding
 from reportcard.review.labels import label_finding, labels_of
 from reportcard.review.questions import QUESTIONS
+from reportcard.store.grades import grade_row, load_grades, save_grades
 from reportcard.store.reviews import load_reviews
 from reportcard.tables import write_table
 
@@ -84,7 +87,8 @@ def test_the_same_replies_and_seed_give_the_same_draw(cli, scored):
 
 def test_a_round_with_reviews_can_grow_but_is_never_drawn_again(cli, scored):
     review_truthfully(cli, "--random", 20)
-    small, large = draw(cli, "--random", 5), draw(cli, "--random", 100)
+    assert draw(cli, "--round", 1) == (small := draw(cli, "--random", 5))
+    large = draw(cli, "--random", 100)
     assert len(small["random"]) == 20
     assert set(small["random"]) < set(large["random"])
     assert (len(large["random"]), set(large["random"]) & set(large["flagged"])) == (100, set())
@@ -251,3 +255,28 @@ def test_forgetting_a_customer_erases_what_was_said_about_their_replies(cli, sto
     cli("forget", "--user", "u1")
     with store.turn() as db:
         assert db.execute("SELECT key FROM reviews UNION ALL SELECT key FROM feedback").fetchall() == []
+
+
+def test_errors_become_cases_of_a_suite_in_one_step_and_only_once(cli, two_errors):
+    assert "added 2 cases" in cli("review", "to-suite", "suite.yaml").stdout
+    assert "added 1 case; 1 already there" in cli("review", "to-suite", "suite.yaml", "r1", "r2").stdout
+    text = Path("suite.yaml").read_text(encoding="utf-8")
+    cases = yaml.safe_load(text)
+    assert [case.get("reference") for case in cases] == ["It is £10.", "It is £25.", None]
+    assert "varga" not in text
+    assert "'r9'" in cli("review", "to-suite", "suite.yaml", "r9", code=2).stderr
+
+
+def test_a_threshold_is_suggested_from_reviews_and_is_not_applied(cli, store):
+    store_replies(store, [{"answer": "A."}] * 40)
+    with store.turn() as db:
+        grades = [stored.decode() for stored in load_grades(db, [f"r{n}" for n in range(40)])]
+        for n, grade in enumerate(grades):
+            grade.current = True
+            grade.local["groundedness"] = Finding("unverified", "Unsure.", score=0.4 + n / 200, by="model")
+        save_grades(db, [grade_row(grade, []) for grade in grades])
+    write_table("back.csv", [{"Reply": f"r{n}", FALSE_CLAIM: n < 20} for n in range(40)])
+    cli("review", "import", "back.csv", "--reviewer", "first")
+    assert agreement(cli)["thresholds"]["groundedness"]["suggested"] == pytest.approx(0.4975, abs=0.001)
+    assert "set fail_below in [thresholds.groundedness]" in cli("agreement").stdout
+    assert not json_lines(cli("cards", "--format", "jsonl", "--status", "fail").stdout)

@@ -19,8 +19,12 @@ def sample(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the reviewers' sheet, as .xlsx or .csv.")
     ] = None,
-    random: Annotated[int, typer.Option(min=1, max=100_000, help="The size of the random sample.")] = 50,
-    flagged: Annotated[int, typer.Option(min=0, max=100_000, help="The size of the flagged sample.")] = 25,
+    random: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help="The size of the random sample. Default: 50")
+    ] = None,
+    flagged: Annotated[
+        int | None, typer.Option(min=0, max=100_000, help="The size of the flagged sample. Default: 25")
+    ] = None,
     since: SinceOption = None,
     until: UntilOption = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**32, help="For the draw. Default: 0")] = None,
@@ -35,7 +39,7 @@ def sample(
     from reportcard.cli.terminal import print_json, say, warn
     from reportcard.cli.workspace import open_workspace
     from reportcard.reports.filters import parse_period
-    from reportcard.review.sampling import draw
+    from reportcard.review.sampling import USUAL_FLAGGED, draw
     from reportcard.review.sheet import require_sheet_path, write_sheet
     from reportcard.scoring.pending import count_pending
     from reportcard.store.selection import Selection
@@ -57,14 +61,16 @@ def sample(
             f" {counted(drawn.replies, 'reply', 'replies')} from {drawn.first:%Y-%m-%d}"
             f" to {drawn.last:%Y-%m-%d} (seed {drawn.seed})."
         )
-    if len(drawn.flagged) < flagged and count_pending(store, settings, period)["rules"]:
+    again = f"reportcard review sample --round {drawn.number}"
+    wanted = USUAL_FLAGGED if flagged is None else flagged
+    if len(drawn.flagged) < wanted and count_pending(store, settings, period)["rules"]:
         warn(
-            "Some replies are not scored, so no check can flag them. Run `reportcard score`, then this again."
+            f"Unscored replies cannot be flagged. Run `reportcard score`, then `{again} --flagged {wanted}`."
         )
     if output:
         warn(f"When {output} is filled in, run `reportcard review import {output} --reviewer NAME`.")
     else:
-        warn("Review them on the Review page of `reportcard dashboard`, or add -o week.xlsx for a sheet.")
+        warn(f"Review them in `reportcard dashboard`, or write a sheet with `{again} -o week.xlsx`.")
 
 
 @review.command("import")
@@ -144,3 +150,36 @@ def errors(
         warn("\nPersonal data is replaced. `reportcard review to-suite SUITE` makes test cases of them.")
     else:
         warn("No reviewer has confirmed an error yet.")
+
+
+@review.command("to-suite")
+def to_suite(
+    suite: Annotated[Path, typer.Argument(help="The suite to add to, or to create: YAML, CSV or xlsx.")],
+    replies: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[REPLY]...", help="By id or key. Default: every confirmed error."),
+    ] = None,
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Make test cases of confirmed errors, in the customer's words with personal data replaced."""
+    from reportcard.cli.terminal import say, warn
+    from reportcard.cli.workspace import open_workspace
+    from reportcard.review.errors import confirmed_errors
+    from reportcard.suites.writing import append_cases
+    from reportcard.text.figures import counted
+
+    errors = confirmed_errors(*open_workspace(data, config), replies or None)
+    if not errors:
+        warn("No reviewer has confirmed an error yet. To confirm one yourself, name its reply.")
+        return
+    for error in errors:
+        if not error.question:
+            warn(f"{error.key}: left out, since its question was not recorded.")
+    cases = [error.as_case() for error in errors if error.question]
+    added = append_cases(suite, cases)
+    say(f"{suite}: added {counted(len(added), 'case')}; {len(cases) - len(added):,} already there.")
+    if bare := [case["id"] for case in cases if case["id"] in added and "reference" not in case]:
+        warn(
+            f"Nobody said what is correct for these, so give them a reference in {suite}: {', '.join(bare)}."
+        )
