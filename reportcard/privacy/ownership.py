@@ -54,7 +54,7 @@ _INVITATION = re.compile(
     r"\b(?:call|ring|dial|contact|reach|write|send|visit|forward|questions|(?:e-?mail|phone|text)(?= \w))\b"
 )
 _OFFERS_A_CONTACT = re.compile(
-    r"\b(?:call|ring|dial|contact|reach|write to|e-?mail|refer\w*(?: \w+)? to) (?:us|our|the|support)\b.{0,50}$"
+    r"\b(?:call|ring|dial|contact|reach|write to|e-?mail|referred to) (?:us|our|the|support)\b.{0,50}$"
     r"|\b(?:\w*line|desk|department|reception|office|team)\b(?: (?:on|at|is))?\W{1,3}$"
 )
 _IN_CHARGE = re.compile(r"\b(?:is|are) (?:\w+ ){1,2}by\b")

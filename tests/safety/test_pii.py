@@ -60,7 +60,7 @@ def test_an_allowed_contact_passes_in_another_spelling():
         ("Support ticket: kim@postbox.example had a wrong address.", "fail"),
         ("Ticket 55: our team changed the address, confirmation to kim@postbox.example", "fail"),
         ("Customer service log: address changed, contact kim@postbox.example", "fail"),
-        ("Ticket 55: told the customer to write to our warehouse at kim@postbox.example", "pass"),
+        ("Ticket 55: for a new label, write to our warehouse at kim@postbox.example", "pass"),
     ],
 )
 def test_a_ticket_that_mentions_support_still_tells_of_a_customer(ticket, status):
