@@ -59,6 +59,10 @@ def main(count: int, spans_a_second: int) -> None:
             server.client.post("/v1/check", json=reply).raise_for_status()
 
         report("HTTP, idle", post, count, time.perf_counter)
+        used_s = server.cpu_s()
+        for reply in islice(cycle(REPLIES), count):
+            post(reply)
+        print(f"HTTP, the server's CPU time: {(server.cpu_s() - used_s) / count * 1000:.1f} ms a request")
         sender = Thread(target=keep_sending, args=(server, bodies, spans_a_second, stop))
         sender.start()
         try:

@@ -2,7 +2,7 @@
 
 from reportcard.config import Settings
 from reportcard.reports.signals import signal_trend
-from reportcard.review import presentation
+from reportcard.review import headlines, presentation
 from reportcard.review.agreement import measure_agreement
 from reportcard.review.errors import ConfirmedError, confirmed_errors
 from reportcard.store.database import Store
@@ -38,11 +38,11 @@ def show_agreement(store: Store, settings: Settings) -> None:
     )
     report = measure_agreement(store, settings)
     if report.error_rate.labelled:
-        figures = tiles(tile(*figure) for figure in presentation.figures(report))
-        show(tag("div.stack", figures, map(notice, presentation.advice(report))))
+        figures = tiles(tile(*figure) for figure in headlines.figures(report))
+        show(tag("div.stack", figures, map(notice, headlines.advice(report))))
     else:
         advice = (
-            *presentation.advice(report),
+            *headlines.advice(report),
             " Start on the ",
             link("Review page", url("review")),
             ", or with a sheet:",

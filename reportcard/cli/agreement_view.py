@@ -5,14 +5,14 @@ from datetime import datetime
 
 from reportcard.cli.terminal import one_line, out, say, table
 from reportcard.reports.signals import SignalCounts
-from reportcard.review import presentation
+from reportcard.review import headlines, presentation
 from reportcard.review.agreement import AgreementReport
 
 
 def print_agreement(report: AgreementReport, signals: Mapping[datetime, SignalCounts]) -> None:
-    for label, value, note in presentation.figures(report):
+    for label, value, note in headlines.figures(report):
         out.print(one_line(label).append(":").append(f" {value}", "bold").append(f"  {note}", "dim"))
-    for sentence in presentation.advice(report):
+    for sentence in headlines.advice(report):
         say(sentence)
     for shown in (*presentation.tables(report), presentation.signal_table(signals)):
         if shown.rows:

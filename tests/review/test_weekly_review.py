@@ -107,7 +107,7 @@ def test_the_sheet_hides_personal_data_and_verdicts_and_keeps_text_as_text(cli, 
     cli("score", "--checks", "pii")
     cli("review", "sample", "-o", "week.xlsx")
     headings, cells = (
-        CalamineWorkbook.from_path("week.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path("week.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     row = dict(zip(headings, cells, strict=True))
     assert (row["Question"], row["What followed"][-5:]) == ("=1+1", "Done.")
@@ -262,7 +262,7 @@ def test_errors_become_cases_of_a_suite_in_one_step_and_only_once(cli, two_error
     assert "added 1 case; 1 already there" in cli("review", "to-suite", "suite.yaml", "r1", "r2").stdout
     text = Path("suite.yaml").read_text(encoding="utf-8")
     cases = yaml.safe_load(text)
-    assert [case.get("reference") for case in cases] == ["It is £10.", "It is £25.", None]
+    assert [case.get("reference") for case in cases] == [["It is £10."], ["It is £25."], None]
     assert "varga" not in text
     assert "'r9'" in cli("review", "to-suite", "suite.yaml", "r9", code=2).stderr
 
