@@ -78,7 +78,11 @@ class Worker:
         self._environment, self._runner = environment, runner
         self._sender: Sender | None = None
         runner.register_message("job", lambda msg, **_: gevent.spawn(self._work, **msg.data))
-        runner.register_message("halt", lambda **_: self._sender and self._sender.halt())
+        runner.register_message("halt", self._halt)
+
+    def _halt(self, **_: object) -> None:
+        if self._sender:
+            self._sender.halt()
 
     def _work(self, job: str, share: int, of: int) -> None:
         fault = None

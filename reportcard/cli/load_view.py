@@ -5,7 +5,7 @@ from typing import Literal
 import typer
 from rich.table import Column
 
-from reportcard.cli.terminal import one_line, out, plain, print_json, progress, say, status_text, table, warn
+from reportcard.cli.terminal import one_line, out, print_json, progress, say, status_text, table, warn
 from reportcard.config import Settings
 from reportcard.errors import ReportcardError
 from reportcard.loadtests.grading import await_traces, grade_run, set_strays_apart
@@ -49,13 +49,12 @@ def print_report(report: LoadReport, settings: Settings, output_format: Format) 
         return
     run = report.run
     say(f"{run.id}{f' ({run.label})' if run.label else ''}: {run.shape} against {run.address}\n", "dim")
-    _print_stages(report, columns.SPEED, with_status=True)
-    offered = {"Offered/s": columns.SPEED["Offered/s"]}
-    _print_stages(report, offered | columns.VERDICTS)
-    _print_stages(report, offered | columns.TOKENS)
+    _print_stages(report, columns.VERDICTS, with_status=True)
+    _print_stages(report, columns.WAITS)
+    _print_stages(report, columns.USAGE)
     for note in notes:
-        out.print(plain(note, "dim"))
-    out.print(plain("\n" * bool(notes) + headline, "bold"))
+        say(note, "dim")
+    say("\n" * bool(notes) + headline, "bold")
 
 
 def print_comparison(base: LoadReport, candidate: LoadReport) -> None:
@@ -65,10 +64,11 @@ def print_comparison(base: LoadReport, candidate: LoadReport) -> None:
         rows.add_row(*row)
     out.print(rows)
     for name, report in zip(names, (base, candidate), strict=True):
-        out.print(plain(f"\n{name}: {wording.headline(report)}"))
+        say(f"\n{name}: {wording.headline(report)}")
 
 
 def _print_stages(report: LoadReport, shown: columns.Columns, *, with_status: bool = False) -> None:
+    shown = columns.OFFERED | shown
     rows = table("Stage", *(f">{name}" for name in shown), *["Holds"] * with_status)
     for stage in report.in_reading_order:
         cells = (write(stage.figures) for write in shown.values())

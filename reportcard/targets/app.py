@@ -60,8 +60,8 @@ class HttpApp:
         return text
 
     def _chat_completion(self, messages: list[dict[str, str]]) -> dict[str, Any]:
-        body: dict[str, Any] = {"model": self.model} if self.model else {}
-        body["messages"] = messages
+        # The API requires a model, though an app that lists none mostly ignores its name.
+        body: dict[str, Any] = {"model": self.model or "default", "messages": messages}
         if self.stream:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
         return body

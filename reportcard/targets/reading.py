@@ -12,9 +12,6 @@ MAX_RESPONSE_BYTES = 16 * 2**20
 
 _Path = tuple[str, ...]
 
-_CHAT_ANSWERS = [
-    ("choices", "0", part, field) for part in ("delta", "message") for field in ("content", "refusal")
-]
 _TOKEN_COUNTS: dict[str, list[_Path]] = {
     "input_tokens": [("prompt_tokens",), ("input_tokens",)],
     "cached_input_tokens": [(f"{name}_tokens_details", "cached_tokens") for name in ("prompt", "input")],
@@ -30,8 +27,7 @@ class ResponseReader:
     def __init__(self, app: HttpApp, status: int, content_type: str) -> None:
         self._app, self._status, self._type = app, status, content_type.lower()
         self.streamed = status // 100 == 2 and self._type.startswith(_STREAM_TYPES)
-        own_path = tuple(re.findall(r"[^.\[\]$]+", app.answer_path or ""))
-        self._paths: list[_Path] = [own_path] if own_path else list(_CHAT_ANSWERS)
+        self._path = tuple(re.findall(r"[^.\[\]$]+", app.answer_path or ""))
         self._unread = bytearray()
         self._bytes = 0
         self._pieces: list[str] = []
@@ -109,18 +105,19 @@ class ResponseReader:
 
     def _read_event(self, event: Any) -> bool:
         """Returns whether the answer's place holds text, empty or not."""
-        if isinstance(event, dict):
-            self._is_chat |= "choices" in event
-            self._finished |= bool(_at(event, ("choices", "0", "finish_reason")))
-            if event.get("error"):
-                self._seen.error = _message_in(event) or "The app reported an error."
-            if isinstance(model := event.get("model"), str):
-                self._seen.model = model or self._seen.model
-            if usage := event.get("usage"):
-                self._read_usage(usage)
-        texts = [text for path in self._paths if (text := _text_in(_at(event, path))) is not None]
-        self._pieces += filter(None, texts)
-        return bool(texts)
+        fields = event if isinstance(event, dict) else {}
+        choice = _at(fields.get("choices"), ("0",))
+        self._is_chat |= "choices" in fields
+        self._finished |= isinstance(choice, dict) and bool(choice.get("finish_reason"))
+        if fields.get("error"):
+            self._seen.error = _message_in(fields) or "The app reported an error."
+        if isinstance(model := fields.get("model"), str):
+            self._seen.model = model or self._seen.model
+        if usage := fields.get("usage"):
+            self._read_usage(usage)
+        if text := _text_in(_at(event, self._path) if self._path else _content_of(choice)):
+            self._pieces.append(text)
+        return text is not None
 
     def _read_usage(self, usage: Any) -> None:
         for name, paths in _TOKEN_COUNTS.items():
@@ -145,6 +142,11 @@ def _at(value: Any, path: _Path) -> Any:
         else:
             return None
     return value
+
+
+def _content_of(choice: Any) -> Any:
+    said = isinstance(choice, dict) and (choice.get("delta") or choice.get("message"))
+    return said.get("content") or said.get("refusal") if isinstance(said, dict) else None
 
 
 def _text_in(content: Any) -> str | None:

@@ -42,7 +42,7 @@ class Assistant:
         ) as span:
             # A common way to shed load, and one that no latency chart shows.
             is_behind = await self._turnstile.wait() > _NO_RETRIEVAL_AFTER_S
-            articles = [] if is_behind else self._retrieve(conversation[-1].text)
+            articles = self._retrieve(conversation[-1].text, skip=is_behind)
             completion = await self._answer([self._system, *_briefing(articles), *conversation], on_text)
             span.set_attribute("gen_ai.output.messages", messages_json([completion.message]))
             return completion
@@ -58,10 +58,10 @@ class Assistant:
             messages = [*messages, completion.message, *map(self._run_tool, completion.message.requests)]
         raise ModelError("The model kept calling tools.")
 
-    def _retrieve(self, query: str) -> list[Article]:
+    def _retrieve(self, query: str, *, skip: bool) -> list[Article]:
         attributes = {"gen_ai.operation.name": "retrieval", "gen_ai.retrieval.query.text": query}
         with self._tracer.start_as_current_span("retrieval help-articles", attributes=attributes) as span:
-            found = search(query)
+            found = [] if skip else search(query)
             documents = [
                 {"id": article.id, "score": score, "title": article.title, "content": article.text}
                 for article, score in found

@@ -6,30 +6,31 @@ from math import log
 from reportcard.reports.load import wording
 from reportcard.reports.load.figures import Figures
 from reportcard.reports.load.report import LoadReport, StageReport
-from reportcard.text.figures import UNKNOWN, dollars, percent, seconds
+from reportcard.text.figures import dollars, percent, seconds
 
 Columns = dict[str, Callable[[Figures], str]]
 
-SPEED: Columns = {
-    "Offered/s": lambda figures: wording.rate(figures.offered_rate),
-    "Achieved/s": lambda figures: wording.rate(figures.achieved_rate),
-    "Requests": lambda figures: f"{figures.requests:,}",
-    "p50": lambda figures: seconds(figures.p50_s),
-    "p95": lambda figures: seconds(figures.p95_s),
-    "p99": lambda figures: seconds(figures.p99_s),
-    "Errors": wording.errors,
-}
+OFFERED: Columns = {"Offered/s": lambda figures: wording.rate(figures.offered_rate)}
 VERDICTS: Columns = {
-    "Good and in time": wording.good_in_time,
+    "Achieved/s": lambda figures: wording.rate(figures.achieved_rate),
+    "p95": lambda figures: seconds(figures.p95_s),
+    "Errors": wording.errors,
     "Quality fails": lambda figures: str(figures.families["quality"]),
     "Safety fails": lambda figures: str(figures.families["safety"]),
-    "With sources": lambda figures: (
-        percent(figures.with_sources / figures.traced) if figures.traced else UNKNOWN
-    ),
+    "Good and in time": wording.good_in_time,
 }
-TOKENS: Columns = {
+WAITS: Columns = {
+    "Requests": lambda figures: f"{figures.requests:,}",
+    "p50": lambda figures: seconds(figures.p50_s),
+    "p95": VERDICTS["p95"],
+    "p99": lambda figures: seconds(figures.p99_s),
     "First token p50": lambda figures: seconds(figures.first_token_p50_s),
     "First token p95": lambda figures: seconds(figures.first_token_p95_s),
+}
+USAGE: Columns = {
+    "With sources": lambda figures: percent(
+        figures.with_sources / figures.traced if figures.traced else None
+    ),
     "Tokens/s": lambda figures: wording.rate(figures.tokens_per_s),
     "Tokens/s a stream": lambda figures: wording.rate(figures.stream_tokens_per_s),
     "Cost a request": lambda figures: dollars(figures.cost_per_request_usd),
@@ -43,7 +44,7 @@ def comparison(base: LoadReport, candidate: LoadReport) -> Iterator[tuple[str, s
     yield "Breaks at", _rate_of(base.knee), _rate_of(candidate.knee)
     pairs = ((one, other) for one in base.by_rate for other in candidate.by_rate)
     one, other = min(pairs, key=lambda pair: (round(abs(log(pair[0].rate / pair[1].rate)), 2), -pair[0].rate))
-    for name, write in (SPEED | VERDICTS | TOKENS).items():
+    for name, write in (OFFERED | VERDICTS | WAITS | USAGE).items():
         yield name, write(one.figures), write(other.figures)
 
 

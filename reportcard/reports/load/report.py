@@ -145,8 +145,6 @@ def _budgets(figures: Figures, run: LoadRun) -> list[BudgetResult]:
             continue
         # What rules found in all answers can break a budget, but only a finished grading can keep it.
         found = figures.families[family]
-        measured, of = (None if found.basis == "rules" else found.rate), found.of
-        if (found.at_least or 0) > max(limit, measured or 0):
-            measured, of = found.at_least, figures.answered
-        results.append(BudgetResult(f"{family} fail rate", measured, limit, of, asked_for=True))
+        measured = None if found.basis == "rules" and (found.rate or 0) <= limit else found.rate
+        results.append(BudgetResult(f"{family} fail rate", measured, limit, found.of, asked_for=True))
     return results

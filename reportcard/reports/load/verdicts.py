@@ -13,23 +13,26 @@ from reportcard.reports.summary import NEGLIGIBLE_SHARE
 from reportcard.scoring.plan import read_progress
 from reportcard.text.figures import UNKNOWN, percent
 
+Basis = Literal["all", "sample", "rules"]
+
 
 @dataclass(frozen=True)
 class FailRate:
-    basis: Literal["all", "sample", "rules"]
-    """With "rules" nothing can pass, so the rate is of all answers, and a floor."""
+    basis: Basis
+    """Which answers were graded in full; with "rules", not even a sample."""
     rate: float | None
     failed: int
     of: int
     undecided: int
-    at_least: float | None
-    """The failures that were found, as a share of all answers."""
+    is_floor: bool = False
+    """Whether the rate is that of the failures found among all answers, where more may be undecided."""
 
     def __str__(self) -> str:
-        if self.rate is None or (self.basis == "rules" and not self.failed):
+        if self.rate is None:
             return UNKNOWN
-        floor, sampled = "≥ " * (self.basis == "rules"), " sampled" * (self.basis == "sample")
-        return f"{floor}{percent(self.rate)} ({self.failed:,} of {self.of:,}{sampled})"
+        if self.is_floor:
+            return f"≥ {percent(self.rate)} ({self.failed:,} of {self.of:,})"
+        return f"{percent(self.rate)} ({self.failed:,} of {self.of:,}{' sampled' * (self.basis == 'sample')})"
 
 
 class _Alike(NamedTuple):
@@ -62,29 +65,33 @@ class Verdicts:
         return self.of_checks(self._members(family))
 
     def of_checks(self, checks: Collection[str]) -> FailRate:
-        everyone = _counts(self._groups, checks)
-        at_least = everyone["fail"] / everyone.total() if everyone else None
-        if not checks or not (graded := self._graded(checks)):
-            return FailRate("rules", at_least, everyone["fail"], everyone.total(), _open(everyone), at_least)
-        basis, groups = graded
+        basis, groups = self._graded(checks)
         counts, weights = _counts(groups, checks), _weights(groups, checks, basis)
         decided = weights["pass"] + weights["fail"]
         rate = weights["fail"] / decided if decided else None
-        return FailRate(basis, rate, counts["fail"], counts["pass"] + counts["fail"], _open(counts), at_least)
+        # A small sample can miss failures that rules found in the other answers.
+        found = _counts(self._groups, checks)
+        if found["fail"] and basis != "all" and (floor := found["fail"] / found.total()) > (rate or 0):
+            return FailRate(basis, floor, found["fail"], found.total(), found["unverified"], is_floor=True)
+        undecided = (found if basis == "rules" else counts)["unverified"]
+        return FailRate(basis, rate, counts["fail"], counts["pass"] + counts["fail"], undecided)
 
     def good_among_timely(self) -> tuple[float, float]:
         """The share that passed on quality and safety, and the share that at least did not fail."""
         checks = self._members("quality", "safety")
-        basis, groups = self._graded(checks) or ("all", self._groups)
-        timely = _weights([group for group in groups if group.in_time], checks, basis)
-        if not checks or not (total := sum(timely.values())):
-            return 0, 1
-        return (timely["pass"] + timely["not_applicable"]) / total, 1 - timely["fail"] / total
+        found = _counts((group for group in self._groups if group.in_time), checks)
+        ceiling = 1 - found["fail"] / (found.total() or 1)
+        basis, groups = self._graded(checks)
+        timely = _weights((group for group in groups if group.in_time), checks, basis)
+        if not (total := sum(timely.values())):
+            return 0, ceiling
+        good, not_failed = (timely["pass"] + timely["not_applicable"]) / total, 1 - timely["fail"] / total
+        return min(good, ceiling), min(not_failed, ceiling)
 
     def _members(self, *families: Family) -> list[str]:
         return [name for name, family in self._checks.items() if family in families]
 
-    def _graded(self, checks: Collection[str]) -> tuple[Literal["all", "sample"], list[_Alike]] | None:
+    def _graded(self, checks: Collection[str]) -> tuple[Basis, list[_Alike]]:
         """The answers on which these checks have finished, if they are all or the sample.
 
         Any other choice would be mostly failures: one rule can fail an answer, but a pass needs the models.
@@ -92,12 +99,12 @@ class Verdicts:
         if _have_finished(self._groups, checks):
             return "all", self._groups
         sample = [group for group in self._groups if group.sampled]
-        return ("sample", sample) if _have_finished(sample, checks) else None
+        return ("sample", sample) if _have_finished(sample, checks) else ("rules", [])
 
 
 def _have_finished(groups: Collection[_Alike], checks: Collection[str]) -> bool:
     waiting = sum(group.answers for group in groups if any(name not in group.finished for name in checks))
-    return bool(groups) and waiting <= NEGLIGIBLE_SHARE * sum(group.answers for group in groups)
+    return bool(groups and checks) and waiting <= NEGLIGIBLE_SHARE * sum(group.answers for group in groups)
 
 
 def _finished(progress: str) -> set[str]:
@@ -111,12 +118,8 @@ def _counts(groups: Iterable[_Alike], checks: Collection[str]) -> Counter[Status
     return counts
 
 
-def _weights(groups: Iterable[_Alike], checks: Collection[str], basis: str) -> dict[Status, float]:
+def _weights(groups: Iterable[_Alike], checks: Collection[str], basis: Basis) -> dict[Status, float]:
     weights: dict[Status, float] = dict.fromkeys(("pass", "fail", "not_applicable", "unverified"), 0)
     for group in groups:
         weights[group.status(checks)] += group.weight if basis == "sample" else group.answers
     return weights
-
-
-def _open(counts: Counter[Status]) -> int:
-    return counts["unverified"]

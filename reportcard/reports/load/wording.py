@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportcard.config import Settings
 from reportcard.model import Reply
 from reportcard.privacy import Masker
+from reportcard.reports.budgets import BudgetResult
 from reportcard.reports.changes import Change, Rate
 from reportcard.reports.load.figures import Figures
 from reportcard.reports.load.report import LoadReport, StageReport
@@ -33,7 +34,7 @@ def good_in_time(figures: Figures) -> str:
 
 
 def headline(report: LoadReport) -> str:
-    return " ".join(_sentences(report))
+    return " ".join([*_capacity(report), *_beyond(report)])
 
 
 def notes(report: LoadReport, settings: Settings) -> list[str]:
@@ -41,38 +42,46 @@ def notes(report: LoadReport, settings: Settings) -> list[str]:
     return [*_about_sending(report, settings), *_about_traces(report), *_about_grading(report)]
 
 
-def _sentences(report: LoadReport) -> Iterator[str]:
+def _capacity(report: LoadReport) -> Iterator[str]:
     held, knee, lowest = report.held, report.knee, report.by_rate[0]
     if held:
         highest = ", the highest rate tried" if len(report.stages) > 1 and not knee else ""
         yield f"Holds {rate(held.rate)} requests a second within budget{highest}."
     if knee:
-        unit = "" if held else " requests a second"
-        yield f"At {rate(knee.rate)}{unit}, {_why(knee)}."
-        if knee.figures.generator_behind:
-            yield "The generator fell behind there, so the app may hold more."
+        yield f"At {rate(knee.rate)}{'' if held else ' requests a second'}, {_why(knee)}."
     if not (held or knee):
         unchecked = [str(budget) for budget in lowest.budgets if budget.status == "unverified"]
         yield f"No verdict: {unchecked[0] if lowest.is_whole else 'the run was stopped early'}."
-    for stage in report.by_rate[1:]:
+    if knee and knee.figures.generator_behind:
+        yield "The generator fell behind there, so the app may hold more."
+    elif any(stage.figures.generator_behind for stage in report.stages):
+        yield "The generator fell behind at times, which adds to the latency."
+
+
+def _beyond(report: LoadReport) -> Iterator[str]:
+    """Where the replies first get worse, where a budget first breaks, and whether the app recovers."""
+    lowest, *higher = report.by_rate
+    for stage in higher:
         if declines := list(_declines(lowest.figures, stage.figures, report)):
-            yield f"At {rate(stage.rate)}, replies get worse: {'; '.join(declines)}."
+            where = "There" if stage is report.knee else f"At {rate(stage.rate)},"
+            yield f"{where} the replies get worse: {'; '.join(declines)}."
             break
+    broken = next((stage for stage in report.by_rate if stage.broken), None)
+    if broken and broken is not report.knee:
+        yield f"At {rate(broken.rate)}, {_why(broken)}."
     if report.run.shape == "spike" and (last := report.stages[-1]).number == len(report.run.stages):
         outcome = {"pass": "it is within budget", "fail": _why(last)}.get(last.status, "there is no verdict")
         yield f"After the spike, back at {rate(last.rate)}, {outcome}."
 
 
 def _why(stage: StageReport) -> str:
-    reasons = []
-    for budget in stage.broken:
-        write, default = seconds if budget.in_seconds else percent, "" if budget.asked_for else "default "
-        reasons.append(
-            f"the {budget.name} is {write(budget.measured)} ({default}budget {write(budget.limit)})"
-        )
-    if stage.wait_growth:
-        reasons.append(f"a queue grows, with {rate(stage.figures.achieved_rate)} answers a second")
-    return " and ".join(reasons)
+    queue = f"a queue grows, as only {rate(stage.figures.achieved_rate)} a second are answered"
+    return " and ".join(map(_breach, stage.broken)) or queue
+
+
+def _breach(budget: BudgetResult) -> str:
+    write, default = seconds if budget.in_seconds else percent, "" if budget.asked_for else "default "
+    return f"the {budget.name} is {write(budget.measured)} ({default}budget {write(budget.limit)})"
 
 
 def _declines(calm: Figures, busy: Figures, report: LoadReport) -> Iterator[str]:
@@ -83,8 +92,7 @@ def _declines(calm: Figures, busy: Figures, report: LoadReport) -> Iterator[str]
     for name, family in report.run.checks.items():
         pair = calm.checks[name], busy.checks[name]
         before, after = (Rate(side.failed, side.of) for side in pair)
-        comparable = (pair[0].basis == "rules") == (pair[1].basis == "rules")
-        if family != "operational" and comparable and _has_risen(before, after):
+        if family != "operational" and _has_risen(before, after):
             risen.append((after.share, f"{name} fails {pair[1]}, up from {percent(before.share)}"))
     yield from (words for _, words in sorted(risen, reverse=True)[:_MOST_CHECKS_NAMED])
 
