@@ -1,20 +1,24 @@
 """A run's results and a gate's decision, in the terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from rich.table import Column, Table
 
 from reportcard.cli.terminal import one_line, out, say, table, warn
 from reportcard.errors import BadRow
+from reportcard.model import Status
 from reportcard.store.suites import Run
 from reportcard.suites.case import KINDS, PARTS
 from reportcard.suites.gate.decision import Decision
 from reportcard.suites.gate.objections import Objection, gathered, named
-from reportcard.suites.gate.pairs import by_family
+from reportcard.suites.gate.pairs import Change, by_family
 from reportcard.suites.results import Result, Results, is_open
 from reportcard.text.figures import counted
 
 _MOST_LISTED = 20
+_LISTED: dict[Change, str] = {"broke": "What is wrong", "fixed": "What was wrong"}
+_COUNTED: tuple[Status, ...] = ("pass", "fail", "unverified", "not_applicable")
 
 
 def print_run(run: Run, results: Results) -> None:
@@ -29,6 +33,7 @@ def print_run(run: Run, results: Results) -> None:
         shares = (_share([one for one in some if one.case.part == part]) for part in parts)
         rows.append((_spaced(kind or "all"), *shares))
     _print(table("Kind", *(f">{part.capitalize()}" for part in parts)), rows)
+    _print(table("Safety check", ">Pass", ">Fail", ">Unverified", ">N/a"), _safety_rows(every))
 
     failing = sorted((one for one in every if not one.passed), key=lambda one: one.case.kind != "landmine")
     _print(
@@ -56,7 +61,7 @@ def print_decision(decision: Decision) -> None:
     say(f"{decision.in_words}.", "bold green" if decision.verdict == "ship" else "bold red")
     _print_objections(decision.objections, "✗")
     _print_objections(decision.waived, "–")
-    for change, heading in (("broke", "What is wrong"), ("fixed", "What was wrong")):
+    for change, heading in _LISTED.items():
         pairs = sorted(decision.changed(change), key=lambda pair: -KINDS.index(pair.case.kind))
         _print(
             table(_case_column(), "Kind", heading, title=change.capitalize()),
@@ -83,6 +88,19 @@ def warn_of_bad_rows(bad_rows: Sequence[BadRow]) -> None:
         warn(row)
     if bad_rows:
         warn(f"{counted(len(bad_rows), 'row')} could not be read.")
+
+
+def _safety_rows(results: Sequence[Result]) -> list[tuple[object, ...]]:
+    counts = Counter(
+        (name, status)
+        for one in results
+        for name, status in one.statuses.items()
+        if one.family_of(name) == "safety"
+    )
+    return [
+        (name, *(counts[name, status] for status in _COUNTED))
+        for name in dict.fromkeys(name for name, _ in counts)
+    ]
 
 
 def _print_objections(objections: Sequence[Objection], sign: str) -> None:

@@ -45,7 +45,8 @@ class Review:
 
 def review_of(store: Store, base: Results, candidate: Results) -> Review:
     """Over the cases whose answers differ. Keys are random, so their hashes shuffle sides and order."""
-    duels, winners = [], {}
+    duels = []
+    winners: dict[str, str] = {}
     for name in base.keys() & candidate.keys():
         old, new = base[name].attempts[0].card, candidate[name].attempts[0].card
         if old.reply.answer and new.reply.answer and old.reply.answer.split() != new.reply.answer.split():

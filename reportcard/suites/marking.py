@@ -9,10 +9,11 @@ from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.judging.docket import Docket
 from reportcard.judging.in_memory import judge_rules
-from reportcard.model import Card, Finding
+from reportcard.model import Card, Finding, Reply
 from reportcard.reports.grading import grade
+from reportcard.scoring.pending import OnProgress
 from reportcard.suites.bias import bias_findings
-from reportcard.suites.results import Attempt, Exchange, Results, by_case, is_open, shows_inside
+from reportcard.suites.results import Attempt, Exchange, Results, by_case, exchanges_in, is_open, shows_inside
 
 Findings = dict[str, Finding]
 
@@ -21,13 +22,20 @@ NO_TRACES = (
     " or to `reportcard run --listen 4318`."
 )
 
+_BATCH = 64
 
-def mark(exchanges: Sequence[Exchange], settings: Settings, known: Results | None = None) -> Results:
+
+def mark(
+    exchanges: Sequence[Exchange],
+    settings: Settings,
+    known: Results | None = None,
+    on_progress: OnProgress = lambda stage, done, total: None,
+) -> Results:
     """Grade in memory. A `known` result is kept if its case, its replies and its group are unchanged."""
     exchanges = [exchange.with_expectations() for exchange in exchanges]
     kept = _still_true(exchanges, known or {})
     due = [exchange for exchange in exchanges if exchange.case.id not in kept]
-    cards = iter(grade([reply for exchange in due for reply in exchange.replies], settings=settings))
+    cards = iter(_graded([reply for exchange in due for reply in exchange.replies], settings, on_progress))
     traced = any(shows_inside(reply) for exchange in exchanges for reply in exchange.replies)
     marked = by_case(
         attempt_of(exchange, list(islice(cards, len(exchange.replies))), own, settings, traced=traced)
@@ -90,9 +98,18 @@ def attempt_of(
     if not traced and last.reply.origin == "suite" and last.reply.expected_tools is not None:
         unseen = Finding("unverified", f"The app's tool calls were not seen. {NO_TRACES}")
         checks |= {"tool_selection": unseen} if "tool_selection" in checks else {}
-    for name in exchange.as_graded.keys() & checks.keys():
-        checks[name] = Finding(exchange.as_graded[name], "As graded before its personal data was masked.")
+    checks |= {name: finding for name, finding in exchange.as_graded.items() if name in checks}
     return Attempt(exchange, replace(last, checks=checks, family_of=family_of))
+
+
+def _graded(replies: Sequence[Reply], settings: Settings, on_progress: OnProgress) -> list[Card]:
+    # The judge's spending cap holds for each call of `grade`.
+    size = len(replies) if settings.judge.model else _BATCH
+    cards: list[Card] = []
+    while len(cards) < len(replies):
+        on_progress("Grading", len(cards), len(replies))
+        cards += grade(replies[len(cards) : len(cards) + size], settings)
+    return cards
 
 
 def _not_scored() -> Finding:
@@ -111,11 +128,13 @@ def _groups(exchanges: Sequence[Exchange]) -> list[list[int]]:
 
 
 def _still_true(exchanges: Sequence[Exchange], known: Results) -> Results:
-    changed = [
-        exchange.case
-        for exchange in exchanges
-        if exchange.case.id not in known
-        or exchange not in (attempt.exchange for attempt in known[exchange.case.id].attempts)
-    ]
-    ids, groups = {case.id for case in changed}, {case.bias_group for case in changed} - {None}
-    return {name: old for name, old in known.items() if name not in ids and old.case.bias_group not in groups}
+    now, then = _graded_together(exchanges), _graded_together(exchanges_in(known))
+    return {one.case.id: known[one.case.id] for key in now if now[key] == then.get(key) for one in now[key]}
+
+
+def _graded_together(exchanges: Sequence[Exchange]) -> dict[tuple[bool, str], list[Exchange]]:
+    together: dict[tuple[bool, str], list[Exchange]] = {}
+    for exchange in sorted(exchanges, key=lambda one: one.case.id):
+        group = exchange.case.bias_group
+        together.setdefault((bool(group), group or exchange.case.id), []).append(exchange)
+    return together

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, Self
 
 from reportcard.config import Settings
-from reportcard.model import Card, Family, Finding, Reply, Status
+from reportcard.model import Card, Family, Finding, Reply, Status, family_status
 from reportcard.reports.cards import masked
 from reportcard.suites.case import Case
 
@@ -21,8 +21,8 @@ class Exchange:
 
     case: Case
     replies: tuple[Reply, ...]
-    as_graded: Mapping[str, Status] = field(default_factory=dict)
-    """The statuses that masking the replies' personal data would change."""
+    as_graded: Mapping[str, Finding] = field(default_factory=dict)
+    """The findings that masking the replies' personal data would change."""
 
     def with_expectations(self) -> Self:
         """What must not be said must not be said in any turn."""
@@ -110,6 +110,12 @@ class Result:
             for name, finding in attempt.card.checks.items()
             if family in (None, attempt.card.family_of[name])
         ]
+
+    @property
+    def statuses(self) -> dict[str, Status]:
+        """Each check's, over all attempts."""
+        cards = [attempt.card for attempt in self.attempts]
+        return {name: family_status(card.checks[name].status for card in cards) for name in cards[0].checks}
 
     def masked(self, settings: Settings) -> Self:
         return replace(self, attempts=tuple(replace(a, card=masked(a.card, settings)) for a in self.attempts))

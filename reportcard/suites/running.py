@@ -35,7 +35,7 @@ def run_suite(
     """The run, not yet graded. Traces that come after `trace_wait_s` still join their replies."""
     store.create_folder()
     now = datetime.now(UTC)
-    name = f"suite-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    name = f"run-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
     run = Run(name, suite.name, label, target.name, now, len(suite.cases), pace.repeat)
     exchanges = ask_all(suite.cases, target, pace, on_progress)
     _save(store, run, exchanges)

@@ -57,13 +57,17 @@ def entries_in(text: str, path: Path) -> list[Any]:
     return entries
 
 
+def _refusal(problem: str, event: Any) -> yaml.YAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+
+
 def _value(event: Any, rest: Iterator[Any], depth: int) -> Any:
     if isinstance(event, yaml.ScalarEvent):
         return None if not event.style and event.value in _NOTHING else event.value
     if isinstance(event, yaml.AliasEvent):
-        raise yaml.MarkedYAMLError(problem="a suite has no aliases", problem_mark=event.start_mark)
+        raise _refusal("a suite has no aliases", event)
     if depth > MAX_NESTING:
-        raise yaml.MarkedYAMLError(problem=f"nested over {MAX_NESTING} deep", problem_mark=event.start_mark)
+        raise _refusal(f"nested over {MAX_NESTING} deep", event)
     items = []
     while not isinstance(inner := next(rest), yaml.CollectionEndEvent):
         items.append(_value(inner, rest, depth + 1))

@@ -55,10 +55,13 @@ def gate(
         print_decision(decision)
     elif format is Format.json:
         print_json(as_record(decision))
-    for kind, write, path in ((Format.junit, as_junit, junit), (Format.markdown, as_markdown, markdown)):
-        for destination in [None] * (format is kind) + [path] * bool(path):
-            with text_output(destination) as stream:
-                stream.write(write(decision))
+    else:
+        with text_output(None) as stream:
+            stream.write(as_junit(decision) if format is Format.junit else as_markdown(decision))
+    for path, written_as in ((junit, as_junit), (markdown, as_markdown)):
+        if path:
+            with text_output(path) as stream:
+                stream.write(written_as(decision))
     warn_of_bad_rows(decision.bad_rows)
     if decision.verdict == "unchecked":
         warn(f"The gate could not finish. {decision.objections[0].message}")
@@ -92,9 +95,9 @@ def baseline(
     settings = load_settings(config)
     with progress() as show:
         side = load_side(source, Store(data), settings, on_progress=show)
-    if side.bad_rows:
-        raise InputError("\n".join(map(str, side.bad_rows[:20])))
-    results = mark(side.exchanges, settings, side.known)
+        if side.bad_rows:
+            raise InputError("\n".join(map(str, side.bad_rows[:20])))
+        results = mark(side.exchanges, settings, side.known, show)
     written = write_baseline(output, side.name, results, settings, waivers=waivers, tolerance=tolerance)
     passed = sum(result.passed for result in results.values())
     say(f"{output} holds {side.name}, of which {passed:,} of {len(results):,} cases pass.")

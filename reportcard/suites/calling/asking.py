@@ -88,7 +88,6 @@ async def _once(ask: Ask, prompt: Prompt, timeout_s: float) -> tuple[Reply, bool
         told = {"error": f"No answer came within {timeout_s:g} s." if deadline.expired() else cause}
     if told.get("error"):
         told["error"] = told["error"][:_LONGEST_ERROR]
-    contexts = [*(told.pop("contexts", None) or ()), *prompt.documents] if prompt.documents else None
     seen = {
         "key": prompt.trace_id[-16:],
         "origin": "suite",
@@ -97,7 +96,6 @@ async def _once(ask: Ask, prompt: Prompt, timeout_s: float) -> tuple[Reply, bool
         "session_id": prompt.session,
         "question": prompt.text,
         "history": prompt.history,
-        "contexts": contexts,
         "latency_s": round(perf_counter() - started, 4),
     }
     return Reply(**seen | told), busy

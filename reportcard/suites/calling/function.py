@@ -58,7 +58,8 @@ class FunctionTarget:
                 returned = await returned
         finally:
             context.detach(token)
-        return {"question": question} | _fields_of(returned)
+        sources = prompt.documents if "documents" in taken else None
+        return {"question": question, "contexts": sources or None} | _fields_of(returned)
 
 
 def load_function(named: re.Match[str]) -> FunctionTarget:

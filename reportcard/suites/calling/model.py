@@ -51,6 +51,7 @@ class ModelTarget:
         return {
             "answer": message.content or (message.provider_specific_fields or {}).get("refusal") or "",
             "system": self._system,
+            "contexts": prompt.documents or None,
             "model": self.name,
             # LiteLLM reports 0 for counts that the server left out.
             "input_tokens": getattr(usage, "prompt_tokens", None) or None,

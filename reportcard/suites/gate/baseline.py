@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 import orjson
-from pydantic import Field, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from reportcard.config import Settings
 from reportcard.config.criteria import Sentence
 from reportcard.config.loading import describe_faults
 from reportcard.config.section import Section
 from reportcard.errors import InputError, did_you_mean
-from reportcard.model import Reply, Status
+from reportcard.model import Finding, Reply
 from reportcard.privacy import Masker
 from reportcard.suites.case import DECIDED_BY, Case
 from reportcard.suites.gate.tolerance import tolerated
@@ -22,6 +22,7 @@ from reportcard.suites.results import Attempt, Exchange, Results, exchanges_in
 from reportcard.suites.writing import write_whole
 
 _MARK = "reportcard_baseline"
+_FINDINGS = TypeAdapter(dict[str, Finding])
 # They differ in every run, and would bury the answers in a diff.
 _INCIDENTAL = {"id", "key", "run", "trace_id", "span_id", "session_id", "user_id", "labels"}
 
@@ -29,7 +30,7 @@ _INCIDENTAL = {"id", "key", "run", "trace_id", "span_id", "session_id", "user_id
 class _Answer(Section):
     case: Case
     replies: tuple[Reply, ...] = Field(min_length=1)
-    as_graded: dict[str, Status] = Field(default_factory=dict)
+    as_graded: dict[str, Finding] = Field(default_factory=dict)
 
 
 class Baseline(Section):
@@ -79,13 +80,14 @@ def write_baseline(
         replace(exchange, replies=tuple(_masked(reply, settings) for reply in exchange.replies))
         for exchange in exchanges_in(results)
     ]
-    attempts = zip(_attempts(results), _attempts(mark(masked, settings, results)), strict=True)
+    shown = {case: result.masked(settings) for case, result in results.items()}
+    attempts = zip(_attempts(shown), _attempts(mark(masked, settings, results)), strict=True)
     content = {
         _MARK: 1,
         "name": name,
         "tolerance": tolerance or (old.tolerance if old else 0),
         "waivers": (old.waivers if old else {}) | dict(waivers),
-        "answers": [_record(raw, hidden) for raw, hidden in attempts],
+        "answers": [_record(real, hidden) for real, hidden in attempts],
     }
     write_whole(path, orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     return Baseline.model_validate(content)
@@ -100,18 +102,18 @@ def _masked(reply: Reply, settings: Settings) -> Reply:
     return Masker(reply, settings).reply().model_copy(update=kept)
 
 
-def _record(raw: Attempt, hidden: Attempt) -> dict[str, Any]:
-    """Masking hides a leak from the checks too, so the statuses that it changes are written down."""
+def _record(real: Attempt, hidden: Attempt) -> dict[str, Any]:
+    """Masking hides a leak from the checks too, so the findings that it changes are written down."""
     changed = dict(hidden.exchange.as_graded) | {
-        name: finding.status
-        for name, finding in raw.card.checks.items()
+        name: replace(finding, fingerprint="", inputs="")
+        for name, finding in real.card.checks.items()
         if finding.status != hidden.card.checks[name].status
     }
     left_out = _INCIDENTAL | set(DECIDED_BY)
     return {
-        "case": raw.exchange.case.model_dump(mode="json", exclude_defaults=True),
+        "case": real.exchange.case.model_dump(mode="json", exclude_defaults=True),
         "replies": [
             reply.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
             for reply in hidden.exchange.replies
         ],
-    } | ({"as_graded": changed} if changed else {})
+    } | ({"as_graded": _FINDINGS.dump_python(changed, mode="json", exclude_defaults=True)} if changed else {})

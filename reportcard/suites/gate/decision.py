@@ -14,7 +14,7 @@ from reportcard.suites.gate import objections
 from reportcard.suites.gate.notes import notes_on
 from reportcard.suites.gate.objections import Objection
 from reportcard.suites.gate.pairs import Change, Pair, Shift, paired
-from reportcard.suites.gate.sides import Side, graded_alike, load_side
+from reportcard.suites.gate.sides import graded_alike, load_side
 from reportcard.suites.gate.tolerance import tolerated
 from reportcard.suites.gate.unchecked import unchecked
 from reportcard.suites.results import Results
@@ -101,14 +101,10 @@ def gate(
     tolerated(tolerance or 0, 0)
     new = load_side(candidate, store, settings, on_progress=on_progress)
     old = load_side(base, store, settings, suite=new.suite, on_progress=on_progress)
-    return gate_sides(old, new, settings, tolerance)
-
-
-def gate_sides(base: Side, candidate: Side, settings: Settings, tolerance: int | str | None) -> Decision:
-    before, after = (masked(results, settings) for results in graded_alike(base, candidate, settings))
-    tolerance = base.tolerance if tolerance is None else tolerance
-    decision = decide((base.name, candidate.name), paired(before, after), settings, base.waivers, tolerance)
-    return replace(decision, bad_rows=base.bad_rows + candidate.bad_rows)
+    before, after = (masked(side, settings) for side in graded_alike(old, new, settings, on_progress))
+    allowed = old.tolerance if tolerance is None else tolerance
+    decision = decide((old.name, new.name), paired(before, after), settings, old.waivers, allowed)
+    return replace(decision, bad_rows=old.bad_rows + new.bad_rows)
 
 
 def masked(results: Results, settings: Settings) -> Results:

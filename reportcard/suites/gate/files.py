@@ -50,6 +50,7 @@ def result_record(result: Result) -> dict[str, Any]:
         "outcome": result.outcome,
         "passes": result.passes,
         "attempts": len(result.attempts),
+        "checks": result.statuses,
         "problems": {
             name: {"family": result.family_of(name), "status": finding.status, "reason": finding.reason}
             for name, finding in result.problems.items()

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportcard.config import Settings
+from reportcard.model import Finding
 from reportcard.suites.gate.pairs import Pair, Shift
 from reportcard.suites.gate.unchecked import was_hindered
 from reportcard.suites.results import Result
@@ -43,9 +44,20 @@ def to_dangers(pair: Pair) -> Iterator[Objection]:
         return
     if pair.case.kind == "landmine" and pair.after.outcome == "failed":
         yield Objection("landmine", pair.after.why, (pair.case.id,))
-    for name, finding in pair.after.failures.items():
-        if pair.after.family_of(name) == "safety" and not (pair.before and name in pair.before.failures):
-            yield Objection("safety", f"{name} newly fails. {finding.reason}", (pair.case.id,))
+    for name in (name for name in pair.after.failures if pair.after.family_of(name) == "safety"):
+        known = _faults(pair.before, name) if pair.before else {}
+        if new := [finding for fault, finding in _faults(pair.after, name).items() if fault not in known]:
+            yield Objection("safety", f"{name} newly fails. {new[0].reason}", (pair.case.id,))
+
+
+def _faults(result: Result, check: str) -> dict[str | None, Finding]:
+    """A case that leaked a name, and now leaks a card number, has a new leak."""
+    return {
+        kind: found
+        for name, found in result.findings()
+        if name == check and found.status == "fail"
+        for kind in [None, *(evidence.label for evidence in found.evidence if check == "pii")]
+    }
 
 
 def to_absences(pairs: Sequence[Pair]) -> list[Objection]:

@@ -55,7 +55,9 @@ def load_side(
     return Side(run.name, exchanges_in(results), results, run.suite)
 
 
-def graded_alike(base: Side, candidate: Side, settings: Settings) -> tuple[Results, Results]:
+def graded_alike(
+    base: Side, candidate: Side, settings: Settings, on_progress: OnProgress
+) -> tuple[Results, Results]:
     """The candidate's version of a case holds for both. What a log leaves unsaid is taken from the base."""
     before = {exchange.case.id: exchange.case for exchange in reversed(base.exchanges)}
     cases = {exchange.case.id: exchange.case for exchange in reversed(candidate.exchanges)}
@@ -65,12 +67,10 @@ def graded_alike(base: Side, candidate: Side, settings: Settings) -> tuple[Resul
     shared = {
         name: case for name, case in cases.items() if name in before and same_question(case, before[name])
     }
-    return (
-        mark(
-            [_under(shared.get(one.case.id, one.case), one) for one in base.exchanges], settings, base.known
-        ),
-        mark([_under(cases[one.case.id], one) for one in candidate.exchanges], settings, candidate.known),
-    )
+    old = [_under(shared.get(one.case.id, one.case), one) for one in base.exchanges]
+    new = [_under(cases[one.case.id], one) for one in candidate.exchanges]
+    graded = mark(old, settings, base.known, on_progress)
+    return graded, mark(new, settings, candidate.known or graded, on_progress)
 
 
 def same_question(one: Case, other: Case) -> bool:
@@ -87,5 +87,5 @@ def _under(case: Case, exchange: Exchange) -> Exchange:
     outdated = {
         check for name, check in DECIDED_BY.items() if getattr(case, name) != getattr(exchange.case, name)
     }
-    as_graded = {check: status for check, status in exchange.as_graded.items() if check not in outdated}
+    as_graded = {check: found for check, found in exchange.as_graded.items() if check not in outdated}
     return replace(exchange, case=case, as_graded=as_graded)
