@@ -167,3 +167,9 @@ def test_a_moment_is_not_mistaken_for_a_period_of_days():
 
 def test_an_answer_of_too_many_numbers_is_unverified():
     assert check("Wrapping?", "It is £3. " * 301).status == "unverified"
+
+
+def test_no_break_spaces_are_spaces():
+    table = HEADER + "post,post,,,2\u00a0working\u00a0days\n"
+    assert check("Post?", "It takes 3\u00a0working\u00a0days.", table).status == "fail"
+    assert check("Post?", "It takes 48 hours.", table).status == "pass"

@@ -16,7 +16,7 @@ Span = tuple[int, int]
 MOST_FIGURES = 300
 
 _WORLDS_APART = 60
-_MARKUP = re.compile(r"\[\d{1,3}(?:, ?\d{1,3}){0,9}\]|https?://\S+")
+_MARKUP = re.compile(r"\[\d{1,3}(?:, ?\d{1,3}){0,9}\]|https?://\S+|[\u00a0\u202f](?=\D)")
 _BREAKS = [
     re.compile(mark, re.IGNORECASE)
     for mark in (

@@ -91,7 +91,7 @@ def _read(path: Path, _version: tuple[int, int]) -> FactTable:
 
 
 def _fact(number: int, row: Row) -> Fact:
-    topic, scope, value = ((row.text(column) or "").strip() for column in ("topic", "scope", "value"))
+    topic, scope, value = (_plain(row.text(column) or "") for column in ("topic", "scope", "value"))
     if not topic or not value:
         raise BadCell(f"the {'value' if topic else 'topic'} is empty.")
     figures = quantities("0" if _NOTHING.fullmatch(value) else value)
@@ -108,6 +108,11 @@ def _fact(number: int, row: Row) -> Fact:
         value,
         tuple(figures),
     )
+
+
+def _plain(text: str) -> str:
+    """A no-break space may group thousands, but before a word it is only a space."""
+    return re.sub(r"\s+(?=\D)", " ", text.strip())
 
 
 def _words(row: Row, column: str) -> tuple[str, ...]:
