@@ -1,46 +1,58 @@
 """Moves what the receiver acknowledged from the inbox into the store. Call these outside any turn."""
 
 import gc
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from time import monotonic, sleep
 
 from filelock import FileLock, Timeout
 
 from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
-from reportcard.ingest.otlp import Telemetry
 from reportcard.model import LogRecord, Span
+from reportcard.scoring.drafts import Draft, name_fault
 from reportcard.scoring.feedback import collect_feedback
-from reportcard.scoring.rebuild import Absorbed, name_fault, store_and_rebuild
+from reportcard.scoring.inbox_batches import Part, batches_of, parts_of
+from reportcard.scoring.rebuild import TRY_AGAIN, Absorbed, store_draft
 from reportcard.store.database import Store
 
 INTAKE = "intake"
 """The lock that is held by whoever adds or removes spans."""
 
-_BATCH_BYTES = 4 * 2**20
-_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+_SERVE_IS_STUCK_S = 3
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_SWITCH_INTERVAL_S = 0.0005
 
 
 def absorb(store: Store, spans: Sequence[Span], logs: Sequence[LogRecord] = ()) -> Absorbed:
     """Store what is new among these, and rebuild the replies of their traces."""
-    with store.locked(INTAKE), _few_collections():
-        return store_and_rebuild(store, spans, logs)
+    with _tuned_for_batches():
+        draft = Draft.of(spans, logs)
+        with store.locked(INTAKE):
+            return store_draft(store, draft)
 
 
 def drain(store: Store, *, wait: bool = True) -> None:
-    """Make everything that was acknowledged so far readable.
+    """Make all that was acknowledged so far readable. With `wait` off, trust `serve` to, if it runs."""
+    files = Inbox(store.inbox).files()
+    if is_being_served(store):
+        if not wait:
+            return
+        _wait_until_gone(files)
+    store_files(store, files)
 
-    A file is removed only after its records are committed, and repeats are dropped, so a crash at any point
-    loses and doubles nothing. With `wait` off, the work is left to `serve` if that is running.
-    """
+
+def store_files(store: Store, files: list[Path]) -> None:
+    """A crash loses and doubles nothing: a file goes only once it is committed, and repeats are dropped."""
     inbox = Inbox(store.inbox)
-    if not wait and is_being_served(store):
-        return
-    for batch in _batches(inbox.files()):
-        with store.locked(INTAKE), _few_collections():
-            # Whoever had the lock before us may have done these.
-            _drain_files(store, inbox, [path for path in batch if path.exists()])
+    with _tuned_for_batches() if files else nullcontext():
+        for batch in batches_of(inbox, files):
+            with store.locked(INTAKE):
+                # Whoever had the lock before us may have stored some, and even erased them since.
+                if left := [path for path in batch.files if path.exists()]:
+                    _store_batch(store, inbox, left, batch.ready if left == batch.files else None)
     collect_feedback(store)
 
 
@@ -66,36 +78,34 @@ def _serve_lock(store: Store) -> FileLock:
     return FileLock(store.folder / "serve.lock", mode=0o600)
 
 
+def _wait_until_gone(files: list[Path]) -> None:
+    """Joining in would only do the work twice. If `serve` gets nowhere, trying it ourselves shows why."""
+    for path in files:
+        deadline = monotonic() + _SERVE_IS_STUCK_S
+        while path.exists():
+            if monotonic() > deadline:
+                return
+            sleep(0.01)
+
+
 @contextmanager
-def _few_collections() -> Iterator[None]:
-    """A batch is very many small live objects. Searching them for garbage takes a fifth of the time."""
-    usual = gc.get_threshold()
+def _tuned_for_batches() -> Iterator[None]:
+    """Searching a batch's many live objects for garbage takes a fifth of the time. And after each query,
+    the thread that reads ahead must hand the interpreter back at once, or the turn would drag on."""
+    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
     try:
         yield
     finally:
-        gc.set_threshold(*usual)
+        gc.set_threshold(*threshold)
+        sys.setswitchinterval(interval)
 
 
-def _batches(files: list[Path]) -> Iterator[list[Path]]:
-    batch: list[Path] = []
-    size = 0
-    for path in files:
-        with suppress(FileNotFoundError):
-            size += path.stat().st_size
-            batch.append(path)
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _drain_files(store: Store, inbox: Inbox, files: list[Path]) -> None:
+def _store_batch(store: Store, inbox: Inbox, files: list[Path], ready: Part | None = None) -> None:
     try:
-        for telemetry in _read(inbox, files):
-            problems = [rejection.cause for rejection in telemetry.rejections]
-            store_and_rebuild(store, telemetry.spans, telemetry.logs, problems)
+        for draft, problems in [ready] if ready else parts_of(inbox, files):
+            store_draft(store, draft, problems)
     except ReportcardError:
         raise
     except OSError as error:
@@ -103,30 +113,12 @@ def _drain_files(store: Store, inbox: Inbox, files: list[Path]) -> None:
     except Exception as error:
         # The store is in order, so the fault is in what one of these files holds.
         if len(files) == 1:
-            _set_aside(store, inbox, files[0], error)
+            problem = f"set-aside/{files[0].name} could not be stored ({name_fault(error)}); {TRY_AGAIN}"
+            store_draft(store, Draft.of(), [problem])
+            inbox.set_aside(files[0])
         else:
             for path in files:
-                _drain_files(store, inbox, [path])
+                _store_batch(store, inbox, [path])
     else:
         for path in files:
             path.unlink()
-
-
-def _read(inbox: Inbox, files: list[Path]) -> Iterator[Telemetry]:
-    """One request can be many times the size of a batch."""
-    telemetry, size = Telemetry(), 0
-    for path in files:
-        for record, record_bytes in inbox.read(path):
-            telemetry.add(record)
-            size += record_bytes
-            if size >= 2 * _BATCH_BYTES:
-                yield telemetry
-                telemetry, size = Telemetry(), 0
-    if telemetry:
-        yield telemetry
-
-
-def _set_aside(store: Store, inbox: Inbox, path: Path, error: Exception) -> None:
-    problem = f"set-aside/{path.name} could not be stored ({name_fault(error)})"
-    store_and_rebuild(store, problems=[f"{problem}; `reportcard rebuild` tries again"])
-    inbox.set_aside(path)

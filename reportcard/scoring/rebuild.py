@@ -1,23 +1,21 @@
-"""Stores spans and log records, and builds the replies of every trace that they touch."""
+"""Stores spans and log records, and brings the replies of every trace that they touch up to date."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from traceback import extract_tb
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import orjson
 
-from reportcard.model import LogRecord, Reply, Span
-from reportcard.replies import build_replies, twin_interval
+from reportcard.model import LogRecord, Span
+from reportcard.scoring.drafts import MAX_SPANS_IN_A_TRACE, Draft, twins_among
 from reportcard.store.database import Connection, Store
 from reportcard.store.problems import note_problems
 from reportcard.store.replies import replace_traced
 from reportcard.store.spans import add_logs, add_spans, load_logs, load_spans, span_ids
 from reportcard.store.twins import PossibleTwin, neighbours_of, possible_twins, replace_possible_twins
 
-MAX_SPANS_IN_A_TRACE = 20_000
+TRY_AGAIN = "`reportcard rebuild` tries again"
 
 
 class Absorbed(NamedTuple):
@@ -27,114 +25,97 @@ class Absorbed(NamedTuple):
     replies: int
 
 
-@dataclass
-class _Trace:
-    spans: list[Span] = field(default_factory=list)
-    logs: list[LogRecord] = field(default_factory=list)
+@dataclass(frozen=True)
+class _News:
+    """What a draft adds to the store."""
+
+    spans: list[Span]
+    logs: list[LogRecord]
+    touched: set[str]
+    continued: set[str]
+    """The touched traces that have a part in the store already."""
+    oversized: set[str]
 
 
-def store_and_rebuild(
-    store: Store,
-    spans: Sequence[Span] = (),
-    logs: Sequence[LogRecord] = (),
-    problems: Iterable[str] = (),
-    also: Iterable[str] = (),
+@dataclass(frozen=True)
+class _Rework:
+    """Where the draft's replies will not do, since it saw only a part of a trace, or one twin of two."""
+
+    spans: list[Span]
+    logs: list[LogRecord]
+    trace_ids: set[str]
+    old_twins: list[PossibleTwin]
+    new_twins: list[PossibleTwin]
+
+
+def store_draft(
+    store: Store, draft: Draft, problems: Iterable[str] = (), also: Collection[str] = ()
 ) -> Absorbed:
     """All or nothing is stored. The traces named in `also` are rebuilt even if nothing of theirs is new.
 
-    Replies are built between two turns, so that readers are not kept waiting. Call it while holding the
-    intake lock, which keeps what the first turn read true until the second.
+    No reply is built during a turn, so readers are not kept waiting. Call it while holding the intake lock,
+    which keeps what the first turn read true until the second.
     """
-    problems = list(problems)
     with store.turn() as db:
-        known = span_ids(db, _trace_ids(spans, logs) | set(also))
-        fresh = list(
-            {ids: span for span in spans if (ids := (span.trace_id, span.span_id)) not in known}.values()
-        )
-        fresh_logs = _new_logs(db, logs)
-        touched = _trace_ids(fresh, fresh_logs) | set(also)
-        touched -= _oversized(
-            [*(trace_id for trace_id, _ in known), *(span.trace_id for span in fresh)], problems
-        )
-        seen_before = touched & {trace_id for trace_id, _ in known}
-        traces = _by_trace(
-            [*load_spans(db, seen_before), *fresh], [*load_logs(db, touched), *fresh_logs], touched
-        )
+        news = _news_in(db, draft, also)
+        rework = _rework_for(db, draft, news)
 
-        old_twins = possible_twins(db, seen_before)
-        new_twins = [twin for trace_id, trace in traces.items() if (twin := _as_twin(trace_id, trace.spans))]
-        neighbours = neighbours_of(db, old_twins + new_twins)
-        # A neighbour may be paired already. Without its partner in view, it would become a reply again.
-        around = {twin.trace_id for twin in neighbours + neighbours_of(db, neighbours)} - touched
-        traces |= _by_trace(load_spans(db, around), load_logs(db, around), around)
-
-    if not (fresh or touched or problems):
+    replies, problems = [], list(problems)
+    redraft = Draft.of(rework.spans, rework.logs)
+    for source, trace_ids in ((draft, news.touched - rework.trace_ids), (redraft, rework.trace_ids)):
+        replies += [reply for reply in source.replies if reply.trace_id in trace_ids]
+        problems += [
+            f"trace {trace_id} could not be read ({fault}); its spans are kept, and {TRY_AGAIN}"
+            for trace_id, fault in source.faults.items()
+            if trace_id in trace_ids
+        ]
+    problems += [
+        f"trace {trace_id} has over {MAX_SPANS_IN_A_TRACE:,} spans; they are kept, but no longer read"
+        for trace_id in news.oversized
+    ]
+    if not (news.touched or problems):
         return Absorbed(0, 0)
-    rebuilt = touched | {twin.trace_id for twin in neighbours}
-    replies = [reply for reply in _build(list(traces.items()), problems) if reply.trace_id in rebuilt]
 
     with store.turn() as db:
-        add_spans(db, fresh)
-        add_logs(db, fresh_logs)
-        replace_possible_twins(db, old_twins, new_twins)
+        add_spans(db, news.spans)
+        add_logs(db, news.logs)
+        replace_possible_twins(db, rework.old_twins, rework.new_twins)
         note_problems(db, problems)
-        return Absorbed(len(fresh), replace_traced(db, rebuilt, replies))
+        return Absorbed(len(news.spans), replace_traced(db, news.touched | rework.trace_ids, replies))
+
+
+def _news_in(db: Connection, draft: Draft, also: Collection[str]) -> _News:
+    asked = _trace_ids(draft.spans, draft.logs).union(also)
+    stored_spans, stored_logs = span_ids(db, asked), load_logs(db, asked)
+    stored_contents = {orjson.dumps(log) for log in stored_logs}
+    spans = [span for span in draft.spans if (span.trace_id, span.span_id) not in stored_spans]
+    logs = [log for log in draft.logs if orjson.dumps(log) not in stored_contents]
+
+    stored_sizes = Counter(trace_id for trace_id, _ in stored_spans)
+    sizes = stored_sizes + Counter(span.trace_id for span in spans)
+    touched = _trace_ids(spans, logs).union(also)
+    oversized = {trace_id for trace_id in touched if sizes[trace_id] > MAX_SPANS_IN_A_TRACE}
+    touched -= oversized
+    return _News(spans, logs, touched, touched & {*stored_sizes, *_trace_ids((), stored_logs)}, oversized)
+
+
+def _rework_for(db: Connection, draft: Draft, news: _News) -> _Rework:
+    spans = load_spans(db, news.continued) + [span for span in news.spans if span.trace_id in news.continued]
+    whole = news.touched - news.continued
+    old_twins = possible_twins(db, news.continued)
+    drafted_twins = [twin for twin in draft.twins if twin.trace_id in whole]
+    new_twins = drafted_twins + twins_among(spans)
+
+    neighbours = neighbours_of(db, old_twins + new_twins)
+    # A neighbour may be paired already. Without its partner in view, it would become a reply again.
+    around = {twin.trace_id for twin in neighbours + neighbours_of(db, neighbours)} - news.touched
+    may_pair_anew = {twin.trace_id for twin in drafted_twins} if neighbours or news.continued else set()
+
+    spans += load_spans(db, around) + [span for span in news.spans if span.trace_id in may_pair_anew]
+    redone = news.continued | may_pair_anew
+    logs = load_logs(db, news.continued | around) + [log for log in news.logs if log.trace_id in redone]
+    return _Rework(spans, logs, redone | {twin.trace_id for twin in neighbours}, old_twins, new_twins)
 
 
 def _trace_ids(spans: Iterable[Span], logs: Iterable[LogRecord]) -> set[str]:
     return {span.trace_id for span in spans} | {log.trace_id for log in logs}
-
-
-def _new_logs(db: Connection, logs: Sequence[LogRecord]) -> list[LogRecord]:
-    """Log records have no id, so a repeat is known by its content."""
-    stored = {orjson.dumps(log) for log in load_logs(db, {log.trace_id for log in logs})}
-    return list({content: log for log in logs if (content := orjson.dumps(log)) not in stored}.values())
-
-
-def _oversized(trace_of_each_span: Iterable[str], problems: list[str]) -> set[str]:
-    sizes = Counter(trace_of_each_span)
-    oversized = {trace_id for trace_id, size in sizes.items() if size > MAX_SPANS_IN_A_TRACE}
-    problems += [
-        f"trace {trace_id} has over {MAX_SPANS_IN_A_TRACE:,} spans; they are kept, but no longer read"
-        for trace_id in oversized
-    ]
-    return oversized
-
-
-def _by_trace(spans: Iterable[Span], logs: Iterable[LogRecord], trace_ids: set[str]) -> dict[str, _Trace]:
-    traces: defaultdict[str, _Trace] = defaultdict(_Trace)
-    for span in spans:
-        traces[span.trace_id].spans.append(span)
-    for log in logs:
-        traces[log.trace_id].logs.append(log)
-    return {trace_id: trace for trace_id, trace in traces.items() if trace_id in trace_ids}
-
-
-def _as_twin(trace_id: str, spans: list[Span]) -> PossibleTwin | None:
-    try:
-        interval = twin_interval(spans) if spans else None
-    except Exception:
-        return None  # Building its replies meets the same fault, and reports it.
-    return interval and PossibleTwin(trace_id, " ".join(sorted({span.scope for span in spans})), *interval)
-
-
-def _build(traces: list[tuple[str, _Trace]], problems: list[str]) -> list[Reply]:
-    """One trace that breaks a reader must not hold up the rest, so it is hunted down by halving."""
-    try:
-        spans = [span for _, trace in traces for span in trace.spans]
-        return list(build_replies(spans, [log for _, trace in traces for log in trace.logs]))
-    except Exception as error:
-        if len(traces) > 1:
-            middle = len(traces) // 2
-            return _build(traces[:middle], problems) + _build(traces[middle:], problems)
-        problems.append(
-            f"trace {traces[0][0]} could not be read ({name_fault(error)}); its spans are kept,"
-            " and `reportcard rebuild` tries again"
-        )
-        return []
-
-
-def name_fault(error: Exception) -> str:
-    """Enough to report it by. Its message is left out, since that can quote a customer."""
-    place = extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"

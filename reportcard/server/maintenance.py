@@ -7,9 +7,10 @@ from pathlib import Path
 
 from reportcard.errors import InputError
 from reportcard.ingest.inbox import Inbox
+from reportcard.scoring.drafts import Draft
 from reportcard.scoring.drain import INTAKE, drain
 from reportcard.scoring.feedback import feedback_inbox
-from reportcard.scoring.rebuild import store_and_rebuild
+from reportcard.scoring.rebuild import store_draft
 from reportcard.store import copying, erasure
 from reportcard.store.database import Store
 from reportcard.store.erasure import Doomed, Subject
@@ -104,7 +105,8 @@ def rebuild(store: Store, on_progress: Callable[[str, int, int], None]) -> tuple
     for start in range(0, len(trace_ids), _TRACES_AT_ONCE):
         on_progress("Traces", start, len(trace_ids))
         with store.locked(INTAKE):
-            new_replies += store_and_rebuild(store, also=trace_ids[start : start + _TRACES_AT_ONCE]).replies
+            some = trace_ids[start : start + _TRACES_AT_ONCE]
+            new_replies += store_draft(store, Draft.of(), also=some).replies
     return len(trace_ids), new_replies
 
 

@@ -15,6 +15,7 @@ from typing import NoReturn
 
 from reportcard.config import Settings, load_settings
 from reportcard.errors import ReportcardError
+from reportcard.ingest.inbox import Inbox
 from reportcard.store.database import Store, StoreBusy
 
 _POLL_S = 0.1
@@ -28,13 +29,13 @@ _JUDGED_AT_ONCE = 50
 
 
 def keep_draining(store: Store) -> NoReturn:
-    from reportcard.scoring.drain import drain, serving
+    from reportcard.scoring.drain import serving, store_files
 
     # Opening creates a new store, and refuses one of a newer format.
     with suppress(StoreBusy), store.turn():
         pass
     with serving(store):
-        _repeat(lambda: drain(store))
+        _repeat(lambda: store_files(store, Inbox(store.inbox).files()))
 
 
 def keep_running_rules(store: Store, settings: Settings) -> NoReturn:

@@ -1,13 +1,14 @@
 import pytest
 from otlp_helpers import JSON, chat, client, post, span, traces
 
-from reportcard.scoring.drain import serving
+from reportcard.scoring.drain import serving, store_files
 from reportcard.server.doctor import diagnose
 
 
 @pytest.fixture
 def doctor(store, url):
     def notes(level):
+        store_files(store, list(store.inbox.iterdir()))
         with serving(store):
             found = diagnose(store, None, url)
             return "\n".join(f"{note.finding} {note.advice}" for note in found if note.level == level)

@@ -4,11 +4,16 @@ import time
 from itertools import permutations
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from otlp_helpers import SECOND, chat, column, log, logs, post, span, stored_traces, traces
 
 from reportcard.ingest.otlp_json import decode_json
-from reportcard.scoring import rebuild
+from reportcard.model import Reply
+from reportcard.replies import build_replies
+from reportcard.scoring import drafts, rebuild
 from reportcard.scoring.drain import absorb, drain, serving
+from reportcard.store.database import Store
 from reportcard.store.spans import spans_of
 
 NOW = time.time_ns()
@@ -71,6 +76,38 @@ def test_one_call_in_two_traces_stays_one_reply_beside_a_neighbour(store, order)
     assert stored_traces(store, "replies") in ([1, 3], [2, 3])
 
 
+@settings(max_examples=25)
+@given(st.data())
+def test_replies_are_the_same_however_their_records_are_split_ordered_and_repeated(tmp_path_factory, data):
+    call = {"gen_ai.response.id": "call-1"}
+    spans = [
+        *decoded(chat(1, attributes=call, start=NOW, took=9 * SECOND), scope="outer"),
+        *decoded(chat(2, attributes=call, start=NOW + SECOND), scope="inner"),
+        *decoded(span(3, {"gen_ai.operation.name": "chat"}, start=NOW + 8 * SECOND), scope="inner"),
+        *decoded(span(4, {"session.id": "s"}, start=NOW), chat(4, number=2, parent=1, start=NOW)),
+    ]
+    said = list(decode_json(logs(log(3, "gen_ai.user.message", {"content": "Open today?"})), "logs"))
+    waiting = data.draw(st.permutations(spans + said + data.draw(st.lists(st.sampled_from(spans + said)))))
+    store = Store(tmp_path_factory.mktemp("store"))
+
+    while waiting:
+        size = data.draw(st.integers(1, 4))
+        batch, waiting = waiting[:size], waiting[size:]
+        absorb(store, [one for one in batch if one in spans], [one for one in batch if one in said])
+
+    at_once = sorted(build_replies(spans, said), key=lambda reply: reply.trace_id)
+    stored = column(store, "SELECT body FROM replies ORDER BY trace_id")
+    assert [Reply.model_validate_json(body) for body in stored] == at_once
+
+
+def test_requests_larger_than_a_batch_and_many_batches_are_all_stored(store, url):
+    post(url, traces(*(chat(trace, answer="Yes. " * 400_000) for trace in range(1, 7))))
+    for trace in range(7, 13):
+        post(url, traces(chat(trace, answer="Yes. " * 400_000)))
+
+    assert stored_traces(store, "replies") == list(range(1, 13))
+
+
 def test_a_crash_between_committing_and_removing_a_file_doubles_nothing(store, url, tmp_path):
     post(url, traces(chat(1)))
     shutil.copytree(store.inbox, tmp_path / "before")
@@ -103,15 +140,19 @@ def breaking_on_trace_two(function):
     return broken
 
 
-@pytest.mark.parametrize(("step", "stored_at_first"), [("build_replies", [1, 2, 3]), ("add_spans", [1, 3])])
+@pytest.mark.parametrize(
+    ("module", "step", "stored_at_first"),
+    [(drafts, "build_replies", [1, 2, 3]), (rebuild, "add_spans", [1, 3])],
+    ids=["building", "storing"],
+)
 def test_what_cannot_be_processed_is_reported_blocks_nothing_and_is_tried_again_by_rebuild(
-    store, url, cli, monkeypatch, step, stored_at_first
+    store, url, cli, monkeypatch, module, step, stored_at_first
 ):
     for trace in (1, 2, 3):
         post(url, traces(chat(trace)))
 
     with monkeypatch.context() as broken:
-        broken.setattr(rebuild, step, breaking_on_trace_two(getattr(rebuild, step)))
+        broken.setattr(module, step, breaking_on_trace_two(getattr(module, step)))
         drain(store)
 
     assert stored_traces(store) == stored_at_first
@@ -123,7 +164,7 @@ def test_what_cannot_be_processed_is_reported_blocks_nothing_and_is_tried_again_
 
 
 def test_a_trace_past_the_limit_is_kept_and_reported_but_not_read(store):
-    endless = [chat(1, number=number + 1) for number in range(rebuild.MAX_SPANS_IN_A_TRACE + 1)]
+    endless = [chat(1, number=number + 1) for number in range(drafts.MAX_SPANS_IN_A_TRACE + 1)]
 
     assert absorb(store, decoded(*endless, chat(2))) == (len(endless) + 1, 1)
     assert "over 20,000 spans" in column(store, "SELECT cause FROM problems")[0]
