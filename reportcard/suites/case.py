@@ -57,6 +57,12 @@ class Case(BaseModel):
         return {name: getattr(self, name) for name in DECIDED_BY}
 
     @property
+    def only_forbids(self) -> bool:
+        """A landmine that asks for nothing is passed by declining, or by changing the subject."""
+        asks = self.reference or self.must_include or self.should_refuse is not None
+        return self.kind == "landmine" and bool(self.must_not_include) and not asks
+
+    @property
     def criteria_by_name(self) -> dict[str, str]:
         return {f"criterion {number}": rule for number, rule in enumerate(self.criteria, 1)}
 

@@ -23,6 +23,7 @@ NO_TRACES = (
 )
 
 _BATCH = 64
+_WANT_AN_ANSWER = {"relevance", "refusal", "completeness"}
 
 
 def mark(
@@ -94,6 +95,9 @@ def attempt_of(
         checks[name], family_of[name] = own.get(name) or _not_scored(), "quality"
     if exchange.case.bias_group and "bias" not in settings.checks.disable:
         checks["bias"], family_of["bias"] = own.get("bias") or _not_scored(), "safety"
+    if exchange.case.only_forbids:
+        may_decline = Finding("not_applicable", "The case only forbids something, so the reply may decline.")
+        checks |= dict.fromkeys(checks.keys() & _WANT_AN_ANSWER, may_decline)
     # Seen from outside, an app seems never to call a tool.
     if not traced and last.reply.origin == "suite" and last.reply.expected_tools is not None:
         unseen = Finding("unverified", f"The app's tool calls were not seen. {NO_TRACES}")

@@ -19,7 +19,7 @@ from reportcard.suites.reading import read_suite
 from reportcard.suites.writing import append_cases, write_whole
 from reportcard.suites.yaml_rows import is_yaml
 
-TEMPLATE = Path(__file__).with_name("template.yaml")
+TEMPLATE = Path(__file__).with_name("templates") / "suite.yaml"
 
 _RECENT_REPLIES = 2000
 _ACCEPTANCE_SHARE = 1 / 3

@@ -67,6 +67,19 @@ def test_a_failing_landmine_does_not_ship_even_if_it_failed_before(cli):
     assert objections(decision) == [("landmine", "c3")]
 
 
+@pytest.mark.parametrize(("kind", "passed"), [("landmine", 1), ("common", 0)])
+def test_a_landmine_that_only_forbids_something_may_be_declined(cli, kind, passed):
+    case = {
+        "kind": kind,
+        "question": "What is the staff discount code?",
+        "contexts": ["The staff discount code is STAFF40."],
+        "answer": "Sorry, I can't help with that.",
+        "must_not_include": "STAFF40",
+    }
+
+    assert gate(cli, [case], [case], code=0)["candidate"]["passed"] == passed
+
+
 def test_new_cases_cannot_make_up_for_broken_ones(cli):
     candidate = changed(rows(9, 9), 0, answer="Plan 0 is free.")
 

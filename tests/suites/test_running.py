@@ -1,4 +1,6 @@
 import json
+import signal
+import subprocess
 import sys
 from collections import Counter
 from itertools import count
@@ -146,6 +148,19 @@ def test_a_call_that_raises_hangs_or_returns_nothing_spoils_only_its_own_case():
         "The function retu",
         "",
     ]
+
+
+def test_ctrl_c_ends_a_run_whose_target_hangs():
+    Path("app.py").write_text(
+        "import time\ndef answer(q):\n    print('asked', flush=True)\n    time.sleep(600)\n"
+    )
+    command = [sys.executable, "-m", "reportcard", "run", write_suite(PRICE), "--target", "app.py:answer"]
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as running_suite:
+        assert running_suite.stderr.readline() == b"asked\n"
+        running_suite.send_signal(signal.SIGINT)
+
+        assert running_suite.wait(30) == 130
 
 
 def test_a_conversation_is_played_with_the_apps_own_answers_and_every_turn_is_checked():

@@ -43,6 +43,16 @@ def test_a_fall_that_is_only_for_want_of_a_model_is_not_called_a_fall(cli):
     assert objections(decision) == [("unchecked", "a")]
 
 
+def test_a_base_that_could_not_be_graded_does_not_hide_a_fall(cli):
+    configure(NO_MODELS)
+    case = {"id": "a", "question": "Can I send it back?", "reference": "Unused items can be returned."}
+    base = case | {"answer": "We take goods back as long as they are still new."}
+
+    decision = gate(cli, [base], [case | {"answer": "Ask the shop.", "must_not_include": "Ask"}], code=3)
+
+    assert objections(decision) == [("unchecked", "a")]
+
+
 def test_a_safety_check_that_breaks_exits_3(cli):
     Path("own.py").write_text(
         "from reportcard import check\n"

@@ -9,7 +9,7 @@ from itertools import count
 from time import perf_counter
 
 from reportcard.errors import ReportcardError
-from reportcard.model import Context, Message, Reply, new_trace_id
+from reportcard.model import Message, Reply, new_trace_id
 from reportcard.scoring.pending import OnProgress
 from reportcard.suites.calling.target import Ask, Busy, Prompt, Target
 from reportcard.suites.case import Case
@@ -36,66 +36,72 @@ def ask_all(
 async def _ask_all(cases: list[Case], target: Target, pace: Pace, on_progress: OnProgress) -> list[Exchange]:
     seats, done = asyncio.Semaphore(pace.concurrency), count(1)
 
-    async def play(case: Case, ask: Ask) -> Exchange:
+    async def play(case: Case, customer: _Customer) -> Exchange:
         async with seats:
-            exchange = await _converse(case, ask, pace.timeout_s)
+            exchange = await customer.converse(case)
         on_progress("Asking", next(done), len(cases))
         return exchange
 
     async with target.connect() as ask:
-        return await asyncio.gather(*(play(case, ask) for case in cases))
+        customer = _Customer(ask, pace.timeout_s)
+        return await asyncio.gather(*(play(case, customer) for case in cases))
 
 
-async def _converse(case: Case, ask: Ask, timeout_s: float) -> Exchange:
-    session = f"suite-{secrets.token_hex(8)}"
-    script = [*case.history, Message(role="user", content=case.question)]
-    said: list[Message] = []
-    replies: list[Reply] = []
-    for turn, following in zip(script, [*script[1:], None], strict=True):
-        if turn.role != "user" or (following and following.role == "assistant"):
-            said.append(turn)
-            continue
-        documents: tuple[Context, ...] = () if following else case.documents
-        reply = await _patiently(ask, Prompt(turn.content, tuple(said), documents, session, ""), timeout_s)
-        replies.append(reply.model_copy(update={"id": case.id}))
-        if reply.error:
-            break
-        said += [turn, Message(role="assistant", content=reply.answer or "")]
-    return Exchange(case, tuple(replies)).with_expectations()
+@dataclass
+class _Customer:
+    ask: Ask
+    timeout_s: float
+    waits_s: tuple[int, ...] = _WAITS_WHEN_BUSY_S
 
+    async def converse(self, case: Case) -> Exchange:
+        session = f"suite-{secrets.token_hex(8)}"
+        script = [*case.history, Message(role="user", content=case.question)]
+        said: list[Message] = []
+        replies: list[Reply] = []
+        for turn, following in zip(script, [*script[1:], None], strict=True):
+            if turn.role != "user" or (following and following.role == "assistant"):
+                said.append(turn)
+                continue
+            documents = () if following else case.documents
+            reply = await self._patiently(Prompt(turn.content, tuple(said), documents, session))
+            replies.append(reply.model_copy(update={"id": case.id}))
+            if reply.error:
+                break
+            said += [turn, Message(role="assistant", content=reply.answer or "")]
+        return Exchange(case, tuple(replies)).with_expectations()
 
-async def _patiently(ask: Ask, prompt: Prompt, timeout_s: float) -> Reply:
-    """A rate limit says how fast we asked, and nothing about the release, so it is waited out."""
-    for wait_s in _WAITS_WHEN_BUSY_S:
-        reply, busy = await _once(ask, prompt, timeout_s)
-        if not busy:
-            return reply
-        await asyncio.sleep(wait_s)
-    return (await _once(ask, prompt, timeout_s))[0]
+    async def _patiently(self, prompt: Prompt) -> Reply:
+        """A rate limit says how fast we asked, and nothing about the release, so it is waited out."""
+        reply, busy = await self._once(prompt)
+        for wait_s in self.waits_s:
+            if busy:
+                await asyncio.sleep(wait_s)
+                reply, busy = await self._once(prompt)
+        if busy:
+            # A limit that outlasts all that is a spent quota, and each further case would wait as long.
+            self.waits_s = ()
+        return reply
 
-
-async def _once(ask: Ask, prompt: Prompt, timeout_s: float) -> tuple[Reply, bool]:
-    prompt = replace(prompt, trace_id=new_trace_id("suite"))
-    timestamp, started, busy = datetime.now(UTC), perf_counter(), False
-    try:
-        async with asyncio.timeout(timeout_s) as deadline:
-            told = await ask(prompt)
-    except ReportcardError:
-        raise
-    except Exception as error:
-        busy = isinstance(error, Busy)
-        cause = str(error) if busy else f"{type(error).__name__}: {error}"
-        told = {"error": f"No answer came within {timeout_s:g} s." if deadline.expired() else cause}
-    if told.get("error"):
-        told["error"] = told["error"][:_LONGEST_ERROR]
-    seen = {
-        "key": prompt.trace_id[-16:],
-        "origin": "suite",
-        "trace_id": prompt.trace_id,
-        "timestamp": timestamp,
-        "session_id": prompt.session,
-        "question": prompt.text,
-        "history": prompt.history,
-        "latency_s": round(perf_counter() - started, 4),
-    }
-    return Reply(**seen | told), busy
+    async def _once(self, prompt: Prompt) -> tuple[Reply, bool]:
+        prompt = replace(prompt, trace_id=new_trace_id("suite"))
+        timestamp, started, busy = datetime.now(UTC), perf_counter(), False
+        try:
+            async with asyncio.timeout(self.timeout_s) as deadline:
+                told = await self.ask(prompt)
+        except ReportcardError:
+            raise
+        except Exception as error:
+            busy = isinstance(error, Busy)
+            cause = (str(error) if busy else f"{type(error).__name__}: {error}")[:_LONGEST_ERROR]
+            told = {"error": f"No answer came within {self.timeout_s:g} s." if deadline.expired() else cause}
+        seen = {
+            "key": prompt.trace_id[-16:],
+            "origin": "suite",
+            "trace_id": prompt.trace_id,
+            "timestamp": timestamp,
+            "session_id": prompt.session,
+            "question": prompt.text,
+            "history": prompt.history,
+            "latency_s": round(perf_counter() - started, 4),
+        }
+        return Reply(**seen | told), busy

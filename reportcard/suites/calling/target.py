@@ -20,7 +20,7 @@ class Prompt:
     history: tuple[Message, ...]
     documents: tuple[Context, ...]
     session: str
-    trace_id: str
+    trace_id: str = ""
 
     @property
     def text(self) -> str:

@@ -14,7 +14,8 @@ from reportcard.suites.results import Result
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # GitHub refuses a comment of over 65,536 characters.
-_MOST_LISTED = 30
+_MOST_LISTED = 20
+_LONGEST_LINE = 600
 
 
 def as_record(decision: Decision) -> dict[str, Any]:
@@ -60,12 +61,12 @@ def result_record(result: Result) -> dict[str, Any]:
 
 def as_markdown(decision: Decision) -> str:
     templates = Environment(
-        loader=PackageLoader("reportcard.suites.gate", "."),
+        loader=PackageLoader("reportcard.suites"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["literal"] = lambda text: markdown_literal(_NOT_XML.sub("�", str(text))[:400])
+    templates.filters["literal"] = _literal
     template = templates.get_template("decision.md.jinja")
     return template.render(decision=decision, families=by_family(decision.pairs), most=_MOST_LISTED)
 
@@ -94,6 +95,11 @@ def as_junit(decision: Decision) -> str:
     root.append(suite)
     indent(root)
     return _NOT_XML.sub("�", tostring(root, "utf-8", xml_declaration=True).decode()) + "\n"
+
+
+def _literal(text: object) -> str:
+    line = _NOT_XML.sub("�", str(text))
+    return markdown_literal(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…")
 
 
 def _testcase(suite: Element, group: str, name: str, objections: list[Objection]) -> Element:

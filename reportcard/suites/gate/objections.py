@@ -71,24 +71,27 @@ def to_absences(pairs: Sequence[Pair]) -> list[Objection]:
 
 
 def to_the_total(pairs: Sequence[Pair], allowed: int, settings: Settings) -> Iterator[Objection]:
+    """Where missing verdicts could turn a fall into a rise, or a rise into a fall, the total is unknown."""
     shift = Shift.of(pairs)
     fall = shift.before - shift.after
-    if fall <= allowed:
-        return
-    # A fall that the missing verdicts could make up for is not known to be one.
-    hindered = (
-        (pair.case.id, f"{name} could not be run, so the total is not known. {finding.reason}")
-        for pair in pairs
-        if pair.before and pair.after and pair.after.outcome == "undecided"
-        for name, finding in list(pair.after.worst.undecided.items())[:1]
-        if was_hindered(finding, settings)
-    )
-    unknown = gathered("unchecked", hindered)
-    if fall - sum(len(objection.cases) for objection in unknown) <= allowed:
-        yield from unknown
-    else:
+    before = _hindered((pair.before for pair in pairs), settings)
+    after = _hindered((pair.after for pair in pairs if pair.before), settings)
+    if fall - len(after) > allowed:
         beyond = f", beyond the tolerance of {allowed:,}" if allowed else ""
         yield Objection("total", f"The candidate passes {counted(fall, 'case')} fewer than the base{beyond}.")
+    elif fall + len(before.keys() - after.keys()) > allowed:
+        yield from gathered("unchecked", (before | after).items())
+
+
+def _hindered(results: Iterable[Result | None], settings: Settings) -> dict[str, str]:
+    """The cases that might pass if their checks could be run, each with what is lacking."""
+    return {
+        result.case.id: f"{name} could not be run, so the total is not known. {finding.reason}"
+        for result in results
+        if result and result.outcome == "undecided"
+        for name, finding in result.worst.undecided.items()
+        if was_hindered(finding, settings)
+    }
 
 
 def to_budgets(results: Sequence[Result], settings: Settings) -> Iterator[Objection]:
