@@ -118,4 +118,4 @@ def _price_in(entry: dict[str, Any], suffix: str = "") -> Price | None:
 def _table() -> dict[str, dict[str, Any]]:
     # Importing litellm takes seconds, and only its data is needed.
     file = distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
-    return {name.lower(): entry for name, entry in orjson.loads(file.read_text("utf-8")).items()}
+    return {name.lower(): entry for name, entry in orjson.loads(file.read_bytes()).items()}

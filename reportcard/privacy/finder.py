@@ -11,24 +11,18 @@ from reportcard.privacy.found import Found, without_overlaps, words
 from reportcard.privacy.names import find_names
 from reportcard.privacy.numbers import compact, find_numbers
 from reportcard.privacy.secrets import find_secrets
+from reportcard.text.caching import cached_if_short
 
 _DIGIT = re.compile(r"\d")
-_LONGEST_CACHED = 8_000
 
 
+@cached_if_short
 def find(text: str) -> tuple[Found, ...]:
-    """In reading order, without overlaps. Prompts and help articles recur, so short texts are cached."""
-    return _find_cached(text) if len(text) <= _LONGEST_CACHED else _find(text)
-
-
-def _find(text: str) -> tuple[Found, ...]:
+    """In reading order, without overlaps."""
     found = [*find_secrets(text), *find_emails(text), *find_fields(text)]
     if _DIGIT.search(text):
         found += [*find_numbers(text), *find_birth_dates(text), *find_addresses(text)]
     return tuple(without_overlaps([*found, *find_names(text)]))
-
-
-_find_cached = lru_cache(maxsize=2048)(_find)
 
 
 class Allowed:

@@ -54,4 +54,4 @@ class StandIns:
         alphabet = (
             digits if character.isdigit() else ascii_uppercase if character.isupper() else ascii_lowercase
         )
-        return self._fake.random.choice(alphabet)
+        return str(self._fake.random.choice(alphabet))

@@ -55,7 +55,7 @@ def card_row(card: Card) -> dict[str, Any]:
     return {
         **card.reply.model_dump(mode="json", include=fields | {"input_tokens", "output_tokens"}),
         "cost_usd": card.cost_usd,
-        **card.families,
+        **{str(family): status for family, status in card.families.items()},
         "failures": "\n".join(failures),
         "signals": ", ".join(card.signals),
         **{f"check_{name}": found.status for name, found in card.checks.items()},

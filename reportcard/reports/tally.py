@@ -41,5 +41,5 @@ class Tally:
         )
 
     def as_json(self) -> dict[str, Any]:
-        counts = {status: self.counts[status] for status in STATUSES}
+        counts: dict[str, int] = {status: self.counts[status] for status in STATUSES}
         return {**counts, "decided": self.decided, "fail_rate": self.fail_rate}

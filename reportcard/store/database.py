@@ -7,6 +7,7 @@ from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from time import monotonic, sleep
+from typing import Any
 
 import duckdb
 from filelock import FileLock, Timeout
@@ -127,7 +128,7 @@ def _session(folder: Path) -> Iterator[Connection]:
 @lru_cache(maxsize=2)
 def _engine(folder: Path) -> Connection:
     """Starting DuckDB takes ten times as long as attaching a file, so a process keeps it running."""
-    options = {"autoinstall_known_extensions": False, "temp_directory": str(folder / "spill")}
+    options: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(folder / "spill")}
     return duckdb.connect(config=options).execute("SET GLOBAL TimeZone = 'UTC'")
 
 

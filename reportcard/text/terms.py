@@ -5,7 +5,9 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-import snowballstemmer
+from Stemmer import Stemmer
+
+from reportcard.text.caching import cached_if_short
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Japanese and Chinese put no space between words, so each character stands for one."""
@@ -37,7 +39,7 @@ def folded(text: str) -> str:
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     # A stemmer keeps state while it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(folded(word[:40])))
+    return str(Stemmer("english").stemWord(folded(word[:40])))
 
 
 FUNCTION_STEMS = frozenset(map(stem, _FUNCTION_WORDS.split()))
@@ -53,9 +55,14 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 
 def stems(text: str) -> list[str]:
-    return list(map(stem, _WORD.findall(text)))
+    return list(_stems(text))
+
+
+@cached_if_short
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, _WORD.findall(text)))
 
 
 def content_stems(text: str) -> set[str]:
     """The stems that say what a text is about."""
-    return set(stems(text)) - FUNCTION_STEMS
+    return set(_stems(text)) - FUNCTION_STEMS
