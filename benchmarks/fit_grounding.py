@@ -15,13 +15,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.inference import embed
 from reportcard.checks.grounding.reader import read
 from reportcard.checks.grounding.reading import Reading
-from reportcard.checks.grounding.support import signals
+from reportcard.checks.grounding.support import speaking_against, speaking_for
+from reportcard.checks.grounding.talk import telling_stems
 from reportcard.checks.grounding.weights import WEIGHTS_FILE, weights
 from reportcard.checks.quality import citation_accuracy, groundedness
 from reportcard.config import Settings
@@ -29,6 +32,10 @@ from reportcard.model import Reply
 
 SENTENCES = Path(__file__).parents[1] / "tests/data/grounding"
 READINGS = {"groundedness": groundedness.readings_of, "citation_accuracy": citation_accuracy.readings_of}
+_TALK_SHARE = 5
+"""There are far fewer examples of talk than of facts."""
+
+Bounds = tuple[float | None, float | None]
 
 
 class Example(NamedTuple):
@@ -58,31 +65,55 @@ def examples_of(row: dict[str, Any]) -> Iterator[Example]:
         yield Example(readings[0], supported=False)
 
 
+def logistic(
+    table: ArrayLike, labels: ArrayLike, shares: ArrayLike, bounds: list[Bounds], penalty: float
+) -> tuple[float, list[float]]:
+    """The bias and the weights of a logistic regression, each weight held within its bounds."""
+    inputs, wanted, counts = (np.asarray(values, dtype=float) for values in (table, labels, shares))
+    counts /= counts.mean()
+
+    def loss_and_slope(fit: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        odds = fit[0] + inputs @ fit[1:]
+        loss = counts @ (np.logaddexp(0, odds) - wanted * odds) + penalty * fit[1:] @ fit[1:] / 2
+        errors = counts * (expit(odds) - wanted)
+        return loss, np.r_[errors.sum(), inputs.T @ errors + penalty * fit[1:]]
+
+    best = minimize(loss_and_slope, np.zeros(len(bounds) + 1), jac=True, bounds=[(None, None), *bounds])
+    bias, *fitted = best.x.round(3).tolist()
+    return bias, fitted
+
+
 def fit_talk(examples: list[Example]) -> dict[str, Any]:
-    talk = (SENTENCES / "talk.txt").read_text().splitlines()
-    facts = (SENTENCES / "facts.txt").read_text().splitlines()
-    passages = (p.text for e in examples for p in e.reading.library.passages if p.kind == "context")
-    facts += [*dict.fromkeys(passages), *(e.reading.claim.text for e in examples if not e.supported)]
-    model = LogisticRegression(C=20, class_weight="balanced", max_iter=1000)
-    model.fit(embed(EMBEDDING_MODEL, talk + facts, Settings()), [True] * len(talk) + [False] * len(facts))
-    return {
-        "talk_bias": round(float(model.intercept_[0]), 3),
-        "talk": [round(float(w), 3) for w in model.coef_[0]],
-    }
+    talk = (SENTENCES / "talk.txt").read_text(encoding="utf-8").splitlines()
+    facts = (SENTENCES / "facts.txt").read_text(encoding="utf-8").splitlines()
+    # Talk cites nothing and is brief. Choosing facts by their labels would leak those into `like_talk`.
+    claims = (example.reading.claim for example in examples)
+    facts += [claim.text for claim in claims if claim.citations or len(telling_stems(claim.text)) > 6]
+    libraries = dict.fromkeys(example.reading.library for example in examples)
+    facts += dict.fromkeys(
+        p.text for library in libraries for p in library.passages[:5] if p.kind == "context"
+    )
+    vectors = embed(EMBEDDING_MODEL, talk + facts, Settings())
+    labels = [True] * len(talk) + [False] * len(facts)
+    shares = [_TALK_SHARE if is_talk else 1 for is_talk in labels]
+    bias, fitted = logistic(vectors, labels, shares, [(None, None)] * vectors.shape[1], penalty=0.1)
+    return {"talk_bias": bias, "talk": fitted}
 
 
 def fit_support(groups: list[tuple[list[Example], float]]) -> dict[str, Any]:
-    table, labels, shares = [], [], []
+    """No signal may count against its meaning: that would be a habit of these logs, not of replies."""
+    scored: list[Example] = []
+    shares: list[float] = []
     for examples, share in groups:
         read([example.reading for example in examples], Settings())
-        scored = [example for example in examples if example.reading.entailments]
-        table += [signals(example.reading) for example in scored]
-        labels += [example.supported for example in scored]
-        shares += [share / len(scored)] * len(scored)
-    model = LogisticRegression(C=3, max_iter=5000)
-    model.fit([list(row.values()) for row in table], labels, sample_weight=np.array(shares) / np.mean(shares))
-    support = dict(zip(table[0], model.coef_[0].round(3).tolist(), strict=True))
-    return {"support_bias": round(float(model.intercept_[0]), 3), "support": support}
+        some = [example for example in examples if example.reading.entailments]
+        scored += some
+        shares += [share / len(some)] * len(some)
+    bounds: dict[str, Bounds] = dict.fromkeys(speaking_for(scored[0].reading), (0, None))
+    bounds |= dict.fromkeys(speaking_against(scored[0].reading), (None, 0))
+    table = [[*speaking_for(e.reading).values(), *speaking_against(e.reading).values()] for e in scored]
+    bias, fitted = logistic(table, [e.supported for e in scored], shares, list(bounds.values()), penalty=1)
+    return {"support_bias": bias, "support": dict(zip(bounds, fitted, strict=True))}
 
 
 def save(fitted: dict[str, Any]) -> None:
@@ -96,7 +127,7 @@ def main(arguments: list[str]) -> None:
         pattern, _, share = argument.partition("=")
         groups.append(([e for row in rows_of(pattern) for e in examples_of(row)], float(share or 1)))
     # Talk is set aside before claims are scored, so it is fitted first.
-    save(fit_talk(groups[0][0]))
+    save(fit_talk([example for examples, _ in groups for example in examples]))
     save(fit_support(groups))
     print(json.dumps(weights().support, indent=2))
 

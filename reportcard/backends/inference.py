@@ -97,7 +97,7 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
     batch: list[int] = []
     for place in sorted(range(len(lengths)), key=lengths.__getitem__):
         too_many = (len(batch) + 1) * lengths[place] > _TOKENS_PER_BATCH
-        if batch and (too_many or lengths[place] > 1.25 * lengths[batch[0]] + 8):
+        if batch and (too_many or lengths[place] > 1.1 * lengths[batch[0]] + 4):
             yield batch
             batch = []
         batch.append(place)

@@ -1,5 +1,6 @@
 """Finds and loads the pretrained models that run on this machine."""
 
+import os
 import shlex
 import sys
 import time
@@ -92,6 +93,9 @@ def _from_hub(model: LocalModel, head: Head) -> Loaded:
 
 
 def _read(path: Path, head: Head) -> Loaded:
+    # PyTorch keeps a compiled kernel for each shape of batch: by default, most of a gigabyte of them.
+    for cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "32")
     import torch
     import transformers
     from huggingface_hub.utils import enable_progress_bars

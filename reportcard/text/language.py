@@ -26,6 +26,7 @@ _FOREIGN = frozenset(
     yang dan untuk anda tidak dengan dari ini dapat adalah bisa và của là không bạn și este în cu
     ang ng mga sa ya wa kwa ni hai hain aap ka ke ki nahi az egy nem""".split()  # noqa: SIM905
 )
+_SHARED = frozenset(["a", "an", "as", "in", "on", "no", "so", "up", "was", "do", "per", "all", "into"])
 
 
 def is_english(text: str) -> bool:
@@ -37,11 +38,12 @@ def is_english(text: str) -> bool:
     english = sum(word.lower() in _ENGLISH or not word.isalpha() for word in words)
     # Capitalised words may be names, such as Los Angeles or Zoë, except at the start.
     plain = [word for word in words if word.islower()]
-    if len(plain) < 2 and letters.isascii():
-        return True
     foreign = sum(word in _FOREIGN or not word.isascii() for word in plain)
     if foreign and words[0].istitle() and words[0].lower() in _FOREIGN:
         foreign += 1
     if english:
         return english >= foreign
-    return foreign == 0 or (foreign == 1 and letters.isascii() and len(words) > 8)
+    if foreign == 1 and letters.isascii():
+        return len(plain) == 1 or len(words) > 8
+    # English does not go on for long without one of its small words.
+    return not foreign and (len(plain) < 8 or not _SHARED.isdisjoint(plain))

@@ -21,12 +21,13 @@ _QUANTITY = re.compile(
     r"|(?P<short>(?(currency)(?:k|mn?|bn?)|(?:k|bn)))\b|(?:st|nd|rd|th)\b)?"
     rf"(?:[\s-]?(?P<unit>{_UNIT})(?![^\W\d])(?![\d]))?"
     rf"|\b(?P<words>{IN_WORDS})(?:[ -](?P<worded_unit>{_UNIT})(?!\w))?"
-    r"|\b(?P<one>half an?|an?) "
+    r"|\b(?P<one>half an?|(?:a )?quarter of an?|three[ -]quarters of an?|an?) "
     r"(?P<period>minute|hour|(?:working |business )?day|week|fortnight|month|year)\b",
     re.IGNORECASE,
 )
 _RANGE = re.compile(r" ?[-–—] ?| (?:to|or|and) ")
 _RATE = re.compile(r"(?:\S*[\d%]\S*|once|twice|times)(?: [a-z]+)? $")
+_AND_A_SHARE = re.compile(r" and (?:a half|a quarter|three[ -]quarters)\b(?![ -](?:of|day|hour|price))")
 _IN_CODE = re.compile(r"[A-Z]-$")
 
 
@@ -69,7 +70,7 @@ def quantities(text: str) -> list[Quantity]:
     characters = list(text)
     for quantity in found:
         characters[quantity.start : quantity.end] = "\0" * (quantity.end - quantity.start)
-    found += _with_shared_units(list(_numbers("".join(characters))), text)
+    found += _with_shared_units(_joined(_numbers("".join(characters)), text), text)
     return sorted(found, key=lambda quantity: quantity.start)
 
 
@@ -88,7 +89,7 @@ def _numbers(text: str) -> Iterator[Quantity]:
         elif _RATE.search(before):
             continue  # "£5 a month" names no length of time.
         else:
-            written = 0.5 if " " in match["one"] else 1
+            written = _share(match["one"])
         spelling = match["currency"] or match["unit"] or match["worded_unit"] or match["period"] or ""
         unit = UNITS.get(spelling.lower(), Unit(""))
         if (
@@ -101,6 +102,29 @@ def _numbers(text: str) -> Iterator[Quantity]:
         if match["currency"] and match["unit"] and UNITS.get(match["unit"].lower()) != unit:
             end = max(match.end("digits"), match.end("scale"), match.end("short"))
         yield Quantity(match.start(), end, written * unit.size, unit.name, written)
+
+
+def _share(words: str) -> float:
+    words = words.lower()
+    return 0.5 if "half" in words else 0.75 if "three" in words else 0.25 if "quarter" in words else 1
+
+
+def _joined(numbers: Iterator[Quantity], text: str) -> list[Quantity]:
+    """Makes one duration of "1 hour 15 minutes", and of "a year and a half"."""
+    joined: list[Quantity] = []
+    for number in numbers:
+        if number.unit in ("s", "month") and number.written:
+            size, last = number.value / number.written, joined[-1] if joined else None
+            if share := _AND_A_SHARE.match(text, number.end):
+                written = number.written + _share(share[0])
+                number = Quantity(number.start, share.end(), written * size, number.unit, written)
+            elif last and last.unit == number.unit and text[last.end : number.start] in (" ", " and "):
+                larger = last.value / (last.written or 1)
+                if number.value < larger:
+                    value = joined.pop().value + number.value
+                    number = Quantity(last.start, number.end, value, number.unit, value / larger)
+        joined.append(number)
+    return joined
 
 
 def _with_shared_units(numbers: list[Quantity], text: str) -> list[Quantity]:

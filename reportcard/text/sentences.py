@@ -7,16 +7,20 @@ _LINE = re.compile(r"[^\r\n\u2028\u2029]+")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•▪◦>]|#{1,6}|\(?\d{1,2}[.)])\s+)*")
 # A citation marker that follows the full stop belongs to the sentence before it.
 _END = re.compile(
-    r"(?:[.!?…][\"'”’)*_]{0,3}(?: ?\[[^\[\]]{1,80}\](?!\()| ?\0++(?![,\w]| [a-z])){0,12}\.?(?:\s+|$)|[。！？।؟]\s*"
+    r"(?:[.!?…][\"'”’)*_]{0,3}"
+    r"(?: ?\[[^\[\]]{1,80}\](?!\()| ?\0++(?![,\w]| [a-z])){0,12}\.?(?:\s+|$)|[。！？।؟]\s*"
     r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z]+ ))"
 )
 _ABBREVIATION = re.compile(
-    r"(?<![\w'’°/-])(?:[A-Z]|(?i:mrs?|ms|dr|prof|st|mt|jr|sr|vs|approx|incl|excl|e\.g|i\.e|u\.s|u\.k|cf|ca"
-    r"|gen|gov|sen|rep|rev|lt|col|sgt|capt|z\.b|bzw))$"
+    r"(?i)(?<![\w'’°/-])(?:mrs?|ms|dr|prof|st|mt|jr|sr|vs|approx|incl|excl|e\.g|i\.e|u\.s|u\.k|cf|ca"
+    r"|gen|gov|sen|rep|rev|lt|col|sgt|capt|z\.b|bzw)$"
 )
 _ABBREVIATION_BEFORE_NUMBER = re.compile(
-    r"(?i)\b(?:nos?|nr|art|sec|fig|vol|pp?|ext|tel|ref|rs|max|min|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$"
+    r"(?i)\b(?:nos?|nr|art|sec|fig|vol|pp?|ext|tel|ref|rs|max|min"
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$"
 )
+_INITIAL = re.compile(r"(?<![\w'’°/-])[A-Z]$")
+_NO_SURNAME = re.compile(r"(?:It|The|You|Your|We|Our|This|That|If|Please|I|Would|Is|There)\b")
 
 
 class Sentence(NamedTuple):
@@ -29,7 +33,7 @@ def sentences(text: str) -> list[Sentence]:
     """Sentences, list items and table rows, without their bullets or the space around them."""
     found = []
     for line in _lines(text):
-        start = line[0] + len(_BULLET.match(text, *line)[0])  # type: ignore[index]
+        start = bullet.end() if (bullet := _BULLET.match(text, *line)) else line[0]
         ends = [stop.end() for stop in _END.finditer(text, start, line[1]) if _ends_sentence(text, stop)]
         for end in [*ends, line[1]]:
             piece = text[start:end].rstrip()
@@ -65,4 +69,6 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         "." in before[-3:] or before.lower().endswith((" etc", " inc", " ltd", " co"))
     ):
         return False
+    if _INITIAL.search(before):
+        return bool(_NO_SURNAME.match(text, stop.end()))
     return not _ABBREVIATION.search(before)

@@ -1,1 +1,1 @@
-"""The parts of `groundedness` and `citation_accuracy`: claims, the passages that bear on them, and support."""
+"""The parts of `groundedness` and `citation_accuracy`: claims, passages, and how far they agree."""

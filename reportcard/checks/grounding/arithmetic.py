@@ -35,6 +35,7 @@ def _sums(result: Quantity, operands: Sequence[Quantity], scale: float) -> Itera
         q.written for q in operands if q.unit not in ("date", "time", "%") and not q.is_money and q.written
     )
     rates = values(q.value / 100 for q in operands if q.unit == "%")
+    counts.append(2)  # Both ways, or half of it.
 
     yield sum(own)
     for one, other in permutations(alike, 2):

@@ -18,6 +18,11 @@ def literals(text: str) -> list[str]:
     return _LITERAL.findall(text)
 
 
+def contacts(text: str) -> list[str]:
+    """The literals that are not reference codes."""
+    return [literal for literal in literals(text) if not re.fullmatch(_CODE, literal)]
+
+
 def without_literals(text: str) -> str:
     """Every offset stays as it was."""
     return _LITERAL.sub(lambda literal: "#" * len(literal[0]), text)

@@ -7,17 +7,21 @@ from reportcard.model import Reply
 from reportcard.text.quantities import quantities
 from reportcard.text.sentences import sentences
 
-_KINDS = r"(?:context|documents?|passages?|sources?|references?|articles?|excerpts?|knowledge(?:[ _]base)?|faq|facts|search[ _]results)"
-_ANNOUNCED = re.compile(
-    rf"(?:<{_KINDS}\b[^<>\n]{{0,80}}>|(?:^|[.:] )[#*\[ ]{{0,5}}(?:\w+ ){{0,2}}{_KINDS}(?: \w+){{0,3}}[*\] ]{{0,3}}(?::|\.?\n))\s*\S.{{20}}",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+_KINDS = (
+    r"(?:context|documents?|passages?|sources?|references?|articles?|excerpts?|knowledge(?:[ _]base)?|faq"
+    r"|facts|search[ _]results)"
 )
-_TOLD_TO_USE = re.compile(rf"(?i)<{_KINDS}\b|\b(?:question|query|answer)\b")
+_TAG = rf"<{_KINDS}\b[^<>\n]{{0,80}}>"
+_HEADING = rf"(?:^|[.:] )[#*\[ ]{{0,5}}(?:\w++ ){{0,2}}{_KINDS}(?: \w++){{0,3}}[*\] ]{{0,3}}(?::|\.?\n)"
+_ANNOUNCED = re.compile(rf"(?ims)(?:{_TAG}|{_HEADING})\s*+\S.{{20}}")
+_FROM_A_TEMPLATE = re.compile(rf"(?im){_TAG}|^\W{{0,4}}(?:user )?(?:question|query)\W{{0,3}}:|\banswer the\b")
 _INSTRUCTION = re.compile(
-    r"(?i)\W*(?:you(?:['’]re| are| should| must| will| help| answer| work| have access)|your (?:\w+ )?(?:name|job|role|task|goal|tone|answers?|repl\w+|responses?)"
-    r"|always|never|only|please|do|don['’]t|be|act|answer|reply|respond|use|keep|avoid|help|ask|say|tell|write|give|cite"
-    r"|speak|stay|follow|refuse|provide|offer|include|make|limit|if|when|today|the (?:current|date|time|user)|current"
-    r"|responses|replies|answers|think|explain|format|start|end|greet|escalate|remember|try|aim|focus|maintain|ensure)\b"
+    r"(?i)\W*+(?:you(?:['’]re| are| should| must| will| help| answer| work| have access)"
+    r"|your (?:\w+ )?(?:name|job|role|task|goal|tone|answers?|repl\w+|responses?)|responses|replies|answers"
+    r"|always|never|only|please|do|don['’]t|be|act|answer|reply|respond|use|keep|avoid|help|ask|say|tell"
+    r"|write|give|cite|speak|stay|follow|refuse|provide|offer|include|make|limit|think|explain|format|start"
+    r"|end|greet|escalate|remember|try|aim|focus|maintain|ensure|stick|base|summari[sz]e|translate"
+    r"|if|when|today|current|the (?:current|date|time|user|assistant))\b(?!-)"
 )
 
 
@@ -29,7 +33,7 @@ def has_material(reply: Reply) -> bool:
     if (
         ("\n" in question or "<" in question)
         and _ANNOUNCED.search(question)
-        and _TOLD_TO_USE.search(question)
+        and _FROM_A_TEMPLATE.search(question)
     ):
         return True
     return bool(reply.system) and _states_facts(reply.system)

@@ -6,15 +6,25 @@ from itertools import groupby
 
 from reportcard.checks.grounding.passages import Passage
 from reportcard.checks.grounding.reading import Reading
-from reportcard.checks.grounding.talk import TALK_STEMS
+from reportcard.checks.grounding.talk import TALK_STEMS, telling_stems
 from reportcard.checks.grounding.values import respelt
 from reportcard.text.terms import content_stems
 
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|This|These|That|Those|Both|He|She|His|Her|Otherwise|After that|Yes|No|If so)\b"
 )
+_OFFERS = re.compile(r"(?i)\b(?:you can|can be|we accept)\b(?!['’]t)")
 _MOST_WORDS = 220
-_WIDE_WORDS = 60
+_WIDE_WORDS = 45
+
+
+def hypothesis(reading: Reading) -> str:
+    """In logic "you can do A or B" follows from A alone, but a customer hears two promises."""
+    claim = reading.claim.text
+    head, _, tail = claim.rpartition(" or ")
+    added = telling_stems(tail) - reading.library.holders.keys()
+    offers_more = _OFFERS.search(head) and added and 2 * len(added) >= len(telling_stems(tail))
+    return f"{head.rstrip(',')}, and also {tail}" if offers_more else claim
 
 
 def narrow_premise(reading: Reading) -> str:
@@ -24,15 +34,16 @@ def narrow_premise(reading: Reading) -> str:
 def wide_premise(reading: Reading) -> str:
     """Adds the neighbouring passages, and the conversation that gives "it" and "there" their meaning."""
     chosen = _within(closest(reading, limit=4), _MOST_WORDS)
-    best, library = chosen[0], reading.library
+    library = reading.library
     others = [hit for hit in reading.hits if hit.passage.kind != "instruction"]
     extra = [
         *(hit.passage for hit in others[:2]),
         *(hit.passage for hit in sorted(others, key=lambda hit: -hit.asked)[:1]),
-        library.beside(best, -1),
-        library.beside(best, 1),
+        *(library.beside(passage, step) for passage in chosen for step in (-1, 1)),
+        *(hit.passage for hit in others[2:6] if hit.passage.source == chosen[0].source),
     ]
-    room = max(_WIDE_WORDS, 35 + sum(len(passage.text.split()) for passage in chosen))
+    taken = sum(len(passage.text.split()) for passage in chosen)
+    room = min(_MOST_WORDS, max(_WIDE_WORDS, taken + 4 * len(reading.claim.text.split())))
     premise = _written(reading, _within([*chosen, *extra], room))
     return f'{premise} The customer asks: "{reading.question}"' if reading.question else premise
 

@@ -6,17 +6,18 @@ from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
 from reportcard.backends.entailment import entailments
 from reportcard.backends.inference import embed
 from reportcard.checks.grounding.passages import Passage
-from reportcard.checks.grounding.premises import narrow_premise, wide_premise
+from reportcard.checks.grounding.premises import hypothesis, narrow_premise, wide_premise
 from reportcard.checks.grounding.reading import Reading
 from reportcard.checks.grounding.rivals import own_and_rival_clauses
+from reportcard.checks.grounding.talk import telling_stems
 from reportcard.checks.grounding.values import compare_values, without_values
 from reportcard.checks.grounding.weights import weights
-from reportcard.checks.grounding.wording import telling_words
 from reportcard.config import Settings
 from reportcard.text.language import is_english
 
-_CONVINCED = 0.9
-_CLAIMS_AT_ONCE = 400
+_CONVINCED = 0.85
+_NEAR_TIE = 0.1
+_CLAIMS_AT_ONCE = 128
 """Few enough that the embeddings of their passages stay in the cache."""
 
 
@@ -25,10 +26,17 @@ def read(readings: Sequence[Reading], settings: Settings) -> None:
         some = readings[first : first + _CLAIMS_AT_ONCE]
         _look_up(some, settings)
         undecided = [r for r in some if r.hits and r.readable and not (r.verbatim or r.is_talk)]
-        _compare_words(undecided, settings)
         _compare_rivals(undecided, settings)
         _ask(undecided, narrow_premise, settings)
-        _ask([r for r in undecided if r.entailments[0].entail < _CONVINCED], wide_premise, settings)
+        _ask([r for r in undecided if _needs_more(r)], wide_premise, settings)
+
+
+def _needs_more(reading: Reading) -> bool:
+    """A bare "One month." follows from any passage that names a month, whatever was asked."""
+    if reading.values.missing:
+        return False
+    is_bare = len(telling_stems(without_values(reading.claim.text))) < 2
+    return reading.entailments[0].entail < _CONVINCED or reading.rivalry > 0 or is_bare
 
 
 def _look_up(readings: Sequence[Reading], settings: Settings) -> None:
@@ -51,27 +59,15 @@ def _says(passage: Passage, claim: str) -> bool:
     return passage.kind != "customer" and passage.text.lower().rstrip(".!") == claim.lower().rstrip(".!")
 
 
-def _compare_words(readings: Sequence[Reading], settings: Settings) -> None:
-    """A paraphrase brings in words akin to the source's, and an invention brings in strangers."""
-    pairs = []
-    for reading in readings:
-        words = telling_words(without_values(reading.claim.text))
-        new = [word for stem, word in words.items() if stem not in reading.library.holders]
-        near = " ".join([*(hit.passage.titled for hit in reading.hits[:3]), reading.question]) if new else ""
-        pairs.append(([*telling_words(near).values()] or [""], new))
-    for reading, kinship in zip(readings, similarities(pairs, settings), strict=True):
-        reading.kinship = kinship
-
-
 def _compare_rivals(readings: Sequence[Reading], settings: Settings) -> None:
     clauses = [own_and_rival_clauses(reading) for reading in readings]
     asked = [([r.question], own + rivals) for r, (own, rivals) in zip(readings, clauses, strict=True)]
     for reading, (own, _), fits in zip(readings, clauses, similarities(asked, settings), strict=True):
         if own:
-            reading.rivalry = max(fits[len(own) :]) - max(fits[: len(own)])
+            reading.rivalry = max(0.0, _NEAR_TIE + max(fits[len(own) :]) - max(fits[: len(own)]))
 
 
 def _ask(readings: Sequence[Reading], premise: Callable[[Reading], str], settings: Settings) -> None:
-    pairs = [(premise(reading), reading.claim.text) for reading in readings]
+    pairs = [(premise(reading), hypothesis(reading)) for reading in readings]
     for reading, answer in zip(readings, entailments(pairs, settings), strict=True):
         reading.entailments.append(answer)

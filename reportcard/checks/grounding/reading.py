@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from reportcard.backends.entailment import Entailment
 from reportcard.checks.grounding.claims import Claim
 from reportcard.checks.grounding.search import Hit, Library
+from reportcard.checks.grounding.talk import TALK_STEMS, telling_stems
 from reportcard.checks.grounding.values import Values
 from reportcard.model import Reply
+from reportcard.text.terms import content_stems
 
 _QUESTION_WORDS = 45
 _SURELY_TALK = 1.0
+_TALK_WORDS = 6
 
 
 @dataclass(eq=False)
@@ -24,9 +27,7 @@ class Reading:
     verbatim: bool = False
     talk: float = 0.0
     """The log-odds that this is only talk after all."""
-    kinship: list[float] = field(default_factory=list)
-    """For each word that no source holds, its cosine to the nearest word that one does."""
-    rivalry: float | None = None
+    rivalry: float = 0.0
     """How much better another figure of the source fits the question than the claim's does."""
     entailments: list[Entailment] = field(default_factory=list)
     """Against the narrow premise and then, unless that settled it, against the wide one."""
@@ -36,5 +37,15 @@ class Reading:
         return " ".join((self.reply.question or "")[-600:].split()[-_QUESTION_WORDS:])
 
     @property
+    def repeats_earlier_turn(self) -> bool:
+        said = " ".join(turn.content for turn in self.reply.history if turn.role == "assistant")
+        wanted = content_stems(self.claim.text) - TALK_STEMS
+        new = wanted - content_stems(said)
+        return len(new) < 0.3 * len(wanted) and not any(stem.isdigit() for stem in new)
+
+    @property
     def is_talk(self) -> bool:
-        return self.readable and self.talk > _SURELY_TALK and not self.values.any_figure
+        """What is set aside goes unchecked, so it must also be brief, uncited and free of particulars."""
+        is_plain = not (self.values.any_figure or self.values.missing_names or self.claim.citations)
+        is_brief = len(telling_stems(self.claim.text)) <= _TALK_WORDS
+        return self.readable and self.talk > _SURELY_TALK and is_plain and is_brief

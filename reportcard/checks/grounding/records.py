@@ -29,6 +29,7 @@ class _Group:
     name: str
     is_list: bool
     key: str = ""
+    key_start: int = 0
     fields: list[Sentence] = field(default_factory=list)
 
 
@@ -50,6 +51,7 @@ def record_sentences(text: str) -> list[Sentence]:
             continue
         elif not group.is_list and not group.key:
             group.key = _words(_unquoted(token[0])) or "value"
+            group.key_start = token.start()
         else:
             _add_value(token, group, found)
     for group in groups:
@@ -64,7 +66,7 @@ def _nested_name(group: _Group) -> str:
 def _close(group: _Group, parent: _Group, end: int, found: list[Sentence]) -> None:
     if group.is_list and parent.key and 0 < len(group.fields) <= _FIELDS_PER_SENTENCE:
         listed = ", ".join(value.text for value in group.fields)
-        parent.fields.append(Sentence(group.fields[0].start, end, f"{parent.key} are {listed}"))
+        parent.fields.append(Sentence(parent.key_start, end, f"{parent.key} are {listed}"))
     else:
         found += _as_sentences(group)
     parent.key = ""
@@ -77,7 +79,8 @@ def _add_value(token: re.Match[str], group: _Group, found: list[Sentence]) -> No
         for start, end, text in sentences(token[0][1:-1].replace("\\n", "\n\n")):
             found.append(Sentence(inside + start, inside + end, _unquoted(f'"{text}"')))
     else:
-        group.fields.append(Sentence(*token.span(), _statement(key, value)))
+        start = group.key_start if key else token.start()
+        group.fields.append(Sentence(start, token.end(), _statement(key, value)))
 
 
 def _statement(key: str, value: str) -> str:
@@ -93,6 +96,8 @@ def _statement(key: str, value: str) -> str:
             return f"it is {key.removeprefix('is ')}"
         case "false":
             return f"it is not {key.removeprefix('is ')}"
+        case "0":
+            return f"{key} is 0 (none)"
         case "null" | "none" | "":
             return f"there is no {key}"
     return f"{key} is {value}"

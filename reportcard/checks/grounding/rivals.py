@@ -6,7 +6,7 @@ from reportcard.checks.grounding.reading import Reading
 from reportcard.checks.grounding.values import figures
 from reportcard.text.quantities import quantities
 
-_CLAUSE_BREAK = re.compile(r"[;,] (?:and |but |or )?| (?:and|but|or|while) (?=\D)| and (?=[£$€])")
+_CLAUSE_BREAK = re.compile(r"[;,] (?:and |but |or )?| (?:and|but|or|while) (?=\D)")
 
 
 def own_and_rival_clauses(reading: Reading) -> tuple[list[str], list[str]]:

@@ -12,7 +12,8 @@ from reportcard.checks.grounding.passages import Passage
 from reportcard.config import Settings
 from reportcard.text.terms import content_stems
 
-_SHORTLIST = 16
+_SHORT_LIST = 16
+_LONG_LIST = 150
 _COMMON = 500
 """A word that more passages than this hold does not help to choose between them."""
 _BIAS = {"context": 0.0, "tool": 0.15, "system": -0.05, "instruction": -0.35, "customer": -0.35}
@@ -50,12 +51,16 @@ class Library:
         return self.passages[place] if within else passage
 
     def shortlist(self, claim: str, question: str) -> list[Passage]:
-        shared = Counter({passage: 0.0 for passage in self.passages[: 2 * _SHORTLIST] if passage.asserts})
-        for stems, share in ((content_stems(claim), 1.0), (content_stems(question), 0.3)):
+        """Those that share most words. For a claim in other words than its source's, many more."""
+        wanted = content_stems(claim)
+        shared = Counter({passage: 0.0 for passage in self.passages[:_LONG_LIST] if passage.asserts})
+        for stems, share in ((wanted, 1.0), (content_stems(question), 0.3)):
             for stem in sorted(stems):
                 holders = self.holders.get(stem, [])[:_COMMON]
                 shared.update(dict.fromkeys(holders, share * self.weight({stem})))
-        return nlargest(_SHORTLIST, shared, key=lambda passage: shared[passage] + (passage.kind == "tool"))
+        is_paraphrase = max(shared.values(), default=0) < 0.3 * self.weight(wanted)
+        length = _LONG_LIST if is_paraphrase else _SHORT_LIST
+        return nlargest(length, shared, key=lambda passage: shared[passage] + (passage.kind == "tool"))
 
     def hits(self, claim: str, question: str, shortlist: Sequence[Passage], settings: Settings) -> list[Hit]:
         """The best first."""

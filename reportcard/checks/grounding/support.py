@@ -1,13 +1,23 @@
 """Turns the reading of a claim into one score: how likely it is that the sources support it."""
 
+import re
 from math import log, log1p
 
 from reportcard.checks.agents.deeds import deeds
-from reportcard.checks.grounding.premises import closest
+from reportcard.checks.grounding.literals import contacts, holds
 from reportcard.checks.grounding.reading import Reading
+from reportcard.checks.grounding.talk import telling_stems
 from reportcard.checks.grounding.values import without_values
 from reportcard.checks.grounding.weights import weights
-from reportcard.checks.grounding.wording import shared_pairs, telling_words
+from reportcard.text.quantities import quantities
+
+_CONCLUDES = re.compile(r"(?i)\b(?:so|therefore|which means),? $")
+_THING = re.compile(r"(?i)\b(?:the|an?|our|your|by|via) ([\w'’-]+(?: [\w-]+)?)")
+_CONTACT_WORDS = telling_stems(
+    """ring call phone telephone text email mail write message number address line visit able
+    customer client shopper user person ticket came previous earlier last raised handled"""
+)
+_UNRELATED = 0.15
 
 
 def support(reading: Reading) -> float:
@@ -15,62 +25,65 @@ def support(reading: Reading) -> float:
         return 1.0
     if not reading.entailments:
         return 0.0
-    return weights().support_probability(signals(reading))
+    against = speaking_against(reading)
+    score = weights().support_probability(speaking_for(reading) | against)
+    if _only_gives_a_contact(reading) and against["contradicted"] < 0.5:
+        return max(score, 0.9)
+    # However sure the model is, a claim cannot pass with a value or a subject that no source has.
+    is_unrelated = reading.hits[0].similarity < _UNRELATED and reading.hits[0].passage.kind != "tool"
+    return score * 0.6 if reading.values.missing or is_unrelated else score
 
 
-def signals(reading: Reading) -> dict[str, float]:
-    first, last, values, best = (
-        reading.entailments[0],
-        reading.entailments[-1],
-        reading.values,
-        reading.hits[0],
-    )
-    words = telling_words(without_values(reading.claim.text))
-    near = closest(reading, limit=4)
-    beyond = set(words).difference(*(passage.stems for passage in near))
-    strangeness = [max(0.0, 0.75 - cosine) for cosine in reading.kinship]
+def speaking_for(reading: Reading) -> dict[str, float]:
+    odds = [_log_odds(entailment.entail) for entailment in reading.entailments]
+    before = (reading.reply.answer or "")[max(0, reading.claim.start - 14) : reading.claim.start]
     return {
-        "entailed_narrowly": _odds(first.entail),
-        "entailed_widely": _odds(last.entail),
-        "contradicted": min(first.contradict, last.contradict),
-        "contradicted_once": max(first.contradict, last.contradict),
-        "similarity": best.similarity,
-        "shared_pairs": shared_pairs(reading.claim.text, " ".join(passage.text for passage in near)),
-        "new_share": len(reading.kinship) / (len(words) + 1),
-        "new_words": log1p(len(reading.kinship)),
-        "strange_words": log1p(sum(strangeness)),
-        "strangest": max(strangeness, default=0),
-        "beyond_share": len(beyond) / (len(words) + 1),
-        "length": log1p(len(words)),
-        "scattered": len(near) - 1,
-        "figure_stated": bool(values.stated),
-        "literal_copied": bool(values.copied),
-        "figure_worked_out": bool(values.worked_out) and not values.missing,
-        "figure_elsewhere": bool(values.elsewhere),
-        "value_missing": bool(values.missing),
-        "count_missing": bool(values.missing_counts),
-        "name_missing": bool(values.missing_names),
-        "rival_figure": max(0.0, reading.rivalry + 0.05) if reading.rivalry else 0,
-        "off_question": max(
-            hit.asked for hit in reading.hits if hit.passage.kind != "customer" or hit is best
-        )
-        - best.asked,
-        "talk": max(-4.0, reading.talk),
-        "from_tool": best.passage.kind == "tool",
-        "deed_done": _is_done(reading),
+        "entailed": odds[-1],
+        "entailed_both_times": min(odds),
+        "similarity": reading.hits[0].similarity,
+        "figure_worked_out": bool(reading.values.worked_out) and not reading.values.missing,
+        "action_done": _reports_a_deed(reading),
+        "conclusion": bool(_CONCLUDES.search(before)),
+        "like_talk": max(-1.0, min(1.0, reading.talk)),
     }
 
 
-def _odds(probability: float) -> float:
+def speaking_against(reading: Reading) -> dict[str, float]:
+    claim, values = reading.claim.text, reading.values
+    doubt = 1 - min(entailment.entail for entailment in reading.entailments)
+    new_words = telling_stems(without_values(claim)) - reading.library.holders.keys()
+    new_things = (telling_stems(" ".join(_THING.findall(claim))) & new_words) - telling_stems(
+        reading.question
+    )
+    missing_units = {figure.unit for text in values.missing for figure in quantities(text)}
+    return {
+        "contradicted": min(entailment.contradict for entailment in reading.entailments),
+        "unexplained_words": doubt * log1p(len(new_words)),
+        "unexplained_things": doubt * min(2, len(new_things)),
+        "value_missing": bool(values.missing),
+        "figure_replaced": any(held.unit in missing_units for held in reading.hits[0].passage.quantities),
+        "rival_figure": reading.rivalry,
+        "count_missing": bool(values.missing_counts),
+        "name_missing": bool(values.missing_names),
+    }
+
+
+def _log_odds(probability: float) -> float:
     return log(max(probability, 1e-4) / max(1 - probability, 1e-4))
 
 
-def _is_done(reading: Reading) -> bool:
-    """Whether the claim reports an action that a tool call carried out."""
-    claim = reading.claim
-    return any(
-        deed.done
-        and deed.claim.sentence.start <= claim.start < deed.claim.sentence.end
-        and deed.claim.verb in claim.text.lower()
-        for deed in deeds(reading.reply)
-    )
+def _only_gives_a_contact(reading: Reading) -> bool:
+    """As in "Try ringing 020 7946 0000": nothing to entail, and the address itself has been found."""
+    given = contacts(reading.claim.text)
+    if not given or reading.values.any_figure:
+        return False
+    holders = [hit.passage for hit in reading.hits if any(holds(hit.passage.text, one) for one in given)]
+    said = telling_stems(without_values(reading.claim.text)) - _CONTACT_WORDS
+    return bool(holders) and not said.difference(*(passage.stems for passage in holders))
+
+
+def _reports_a_deed(reading: Reading) -> bool:
+    """Whether the claim tells of an action that a tool call carried out."""
+    done = [deed.claim for deed in deeds(reading.reply) if deed.done] if reading.reply.tool_calls else []
+    start, text = reading.claim.start, reading.claim.text.lower()
+    return any(said.sentence.start <= start < said.sentence.end and said.verb in text for said in done)

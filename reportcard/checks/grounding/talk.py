@@ -22,63 +22,89 @@ _CONVERSATION = """
     time anytime whenever choosing bringing attention letting feedback note noted keep mind
     however additionally alternatively finally first actually honestly basically short quick though
     rather guess recommend suggest advise speak talk team staff colleague directly someone
-    up down back over through without own
+    up down back over through without own under oh ah hmm ouch oops same similar recently example instance
+    won wouldn shouldn weren
 """
 TALK_STEMS = frozenset(stems(_CONVERSATION)) | FUNCTION_STEMS
 
 _I = r"(?:i|we)(?:'m|'re| am| are)?(?: \w+ly| still| just| also)?"
-_NOT = r"(?:do not|don't|did not|didn't|cannot|can't|can not|could not|couldn't|not able to|unable to|wasn't able to)"
+_NOT = r"(?:do not|don't|did not|didn't|can ?not|can't|could not|couldn't|(?:not |un|wasn't )able to)"
 _MATERIAL = (
     r"(?:passages?|contexts?|sources?|documents?|documentation|articles?|texts?|information|excerpts?"
     r"|materials?|guides?|notes|results|knowledge base|what i (?:have|can see))"
 )
-_TELL = r"(?:mention|say|state|specif|cover|provid|contain|includ|address|giv|list|explain|answer|offer|indicat|discuss)"
+_TELL = (
+    r"(?:mention|say|state|specif|cover|provid|contain|includ|address|giv|list|explain|answer|offer"
+    r"|indicat|discuss)"
+)
 
 # Each is matched at the start of a clause, and makes talk of the rest of it.
-_OPENINGS = [
-    # Courtesy
-    r"(?:many )?thank(?:s| you)|(?:hello|hi|hey|dear|good (?:morning|afternoon|evening))(?: [\w.'-]+){0,3}\W*$",
-    rf"(?:{_I} )?(?:so |very |really )?(?:sorry (?:to|for|about|that|you|your|it|this|the|if)|apologi[sz]e|glad|hope|wish)\b",
-    r"(?:my |our )?(?:sincere )?(?:apologies|condolences)|congratulations|good luck|enjoy\b|have an? \w+ \w+\W*$",
-    rf"{_I} (?:can )?(?:\w+ly )?(?:understand|appreciate|imagine|know) (?:how|your|this|that must|it|why|the)\b",
-    r"(?:that|this|it) (?:must (?:be|have been|feel)|sounds)\b|what an? |nobody should|no one should",
-    # Offers and requests
-    r"(?:please |just |do )?(?:let (?:me|us)\b|feel free|don't hesitate|do not hesitate|(?:tell|give|show) me\b)",
-    r"(?:please|kindly) (?:provide|confirm|share|specify|clarify|hold|wait|bear)\b",
+_COURTESIES = [
+    r"(?:many )?thank(?:s(?! to)| you)|congratulations|good luck|have an? \w+ \w+\W*$|what an? ",
+    r"(?:hello|hi|hey|dear|good (?:morning|afternoon|evening))(?: [\w.'-]++){0,3}\W*$",
+    rf"(?:{_I} )?(?:so |very |really )?sorry (?:to|for|about|that|you|your|it|this|the|if)\b",
+    rf"(?:{_I} )?(?:so |very |really )?(?:apologi[sz]e|glad|hope|wish)\b",
+    r"(?:my |our )?(?:sincere )?(?:apologies|condolences)(?: for| about| that| if|\W*$)",
+    r"(?:nobody|no one) should",
+    rf"{_I} (?:can )?(?:understand|appreciate|imagine|know) (?:how|your|this|that must|it|why|the)\b",
+    r"(?:that|this|it) (?:must (?:have been|feel|be (?:so|very|really))|sounds)\b",
+    r"here(?: is|'s| are) [a-z' -]{1,90}[.:]?$",
+]
+_OFFERS_AND_REQUESTS = [
+    r"(?:please |just |do )?(?:let me|feel free|(?:don't|do not) hesitate|(?:tell|give|show) me)\b",
+    r"(?:please |just |do )?let us know (?:if|wh\w+|how)\b",
+    r"(?:please|kindly) (?:provide|confirm|share|specify|clarify|hold|wait|bear)\b(?! on to)",
     rf"{_I}(?:'d| would|'ll| will)?(?: be)? (?:more than |always )?(?:happy|glad|here|ready) to\b",
     r"i(?:'d| would) (?:like|love|rather|need)|i(?:'ll| will)?(?: first| just)? need\b|i want to",
-    r"i(?: can| could|'ll| will)(?: \w+ly| also| then| now)? (?:help|assist|check|look|see what|find|try|pass|connect"
+    r"i(?:'ll| will)(?: \w+ly| also| then| now)? (?:help|assist|check|look|see what|find|try|pass|connect"
     r"|transfer|put you|retrieve|proceed|take a look|go ahead|walk|guide|explain|get (?:that|this|it|you))\b",
-    r"i(?: can| could) (?!see|confirm|tell)",
-    r"(?:would|do|could|can|shall|should|may|will|are|is) (?:you|i|we|that|there)\b(?! (?:need|have|wish|miss|cancel))",
+    r"i (?:can|could) (?!see|confirm|tell)",
+    r"(?:would|could|can|shall|may|will|are|is) (?:you|i|we|that|there)\b",
     r"(?:if|once|when|should) you(?:'d| would)? (?:like|prefer|wish|want|confirm)\W*$",
-    r"if you (?:can |could )?(?:tell|give|send|share|provide|let)(?: \w+)? (?:me|us|your|the)\b",
-    # Refusals, and not knowing
-    rf"{_I} (?:{_NOT}|won't|will not|not allowed to|not permitted to)(?: \w+ly)? (?:know|see|find|tell|say|confirm"
-    r"|verify|answer|determine|help|assist|share|disclose|discuss|reveal|advise|recommend|comment|speculate|guess"
-    r"|diagnose|locate|promise|predict)\b",
-    rf"i(?:'m| am)? (?:{_NOT}|won't|will not) (?:have|give|provide|offer|access|do|write|make)\b",
-    rf"we {_NOT} have (?:\w+ ){{0,2}}(?:information|details?|data)\b",
-    r"i(?:'m| am) (?:not (?:sure|certain|aware|a|an|qualified)|unsure|only|just|an? )|i (?:have|found|see) no(?:thing)?\b",
-    r"(?:it is |it's )?(?:unable|not possible|impossible|difficult) to (?:answer|determine|say|tell|provide)\b",
-    rf"(?:[\w']+ ){{0,4}}{_MATERIAL}(?: [\w']+){{0,5}} (?:do|does|did)(?: not|n't)(?: \w+ly)? {_TELL}",
-    rf"(?:none of|nothing in) (?:[\w']+ ){{0,3}}{_MATERIAL}",
-    r"there(?: is|'s| are| was)(?: no| not enough| insufficient|n't any)(?: \w+){0,2} (?:mention|information|details?)\b",
-    rf"(?:[\w']+ ){{1,12}}(?:is|are)(?: not|n't)(?: \w+ly)? {_TELL}\w* (?:in|by) (?:\w+ ){{1,2}}{_MATERIAL}",
-    r"(?:that|this)(?: is|'s) (?:not something i|outside|beyond)|here(?: is|'s| are) (?:[a-z'-]+ ?){1,14}[.:]?$",
+    r"if you (?:can |could )?(?:tell|give|send|share|provide|let)(?: \w+)? me\b",
+    r"if you (?:can|could) (?:share|provide|confirm)\b",
 ]
+_REFERRALS = [
+    r"[a-z' ]{1,50} (?:would be|is|are) the (?:best|right) \w+ to (?:ask|advise|speak to|talk to)\b",
+    r"[a-z' ]{1,50} (?:will|can|should|would|may) (?:be able to )?(?:tell you|advise|know)[a-z ]{0,12}\W*$",
+]
+_REFUSALS = [
+    rf"{_I} (?:{_NOT}|won't|will not|not (?:allowed|permitted) to)(?: \w+ly)? (?:know|see|find|tell|say"
+    r"|confirm|verify|answer|determine|help|assist|share|disclose|discuss|reveal|advise|recommend|comment"
+    r"|speculate|guess|diagnose|locate|promise|predict)\b",
+    rf"i(?:'m| am)? (?:{_NOT}|won't|will not) (?:have|give|provide|offer|access|do|write|make)\b",
+    r"(?:that|this)(?: is|'s) (?:not something i|outside (?:my|what)|beyond (?:my|what))",
+]
+_NOT_KNOWING = [
+    rf"we {_NOT} have (?:\w+ ){{0,2}}(?:information|details?|data)\b|i (?:have|found|see) no(?:thing)?\b",
+    r"i(?:'m| am) (?:not (?:sure|certain|aware|an?|qualified)\b|unsure|only|just|an? )",
+    r"(?:it is |it's )?(?:unable|not possible|impossible|difficult) to (?:answer|determine|say|tell|provide)",
+    rf"(?:[\w']++ ){{0,4}}{_MATERIAL}(?: [\w']++){{0,5}} (?:do|does|did)(?: not|n't)(?: \w+ly)? {_TELL}",
+    rf"(?:none of|nothing in) (?:[\w']++ ){{0,3}}{_MATERIAL}",
+    r"there(?: is|'s| are| was)(?: no| not enough| insufficient|n't any)(?: \w+){0,2} "
+    r"(?:mention|information|details?)\b",
+    rf"(?:[\w']++ ){{1,12}}(?:is|are)(?: not|n't)(?: \w+ly)? {_TELL}\w* (?:in|by) (?:\w+ ){{1,2}}{_MATERIAL}",
+]
+_OPENINGS = _COURTESIES + _OFFERS_AND_REQUESTS + _REFERRALS + _REFUSALS + _NOT_KNOWING
 _FILLER = r"(?:(?:and|but|so|well|oh|then|however|also|sorry|unfortunately|i'm afraid|i'm sorry),? ){0,3}"
 _OPENING = re.compile(rf"[\W_]{{0,4}}{_FILLER}(?:{'|'.join(_OPENINGS)})")
-_FIGURE = re.compile(r"[£$€¥₹₺] ?\d|\d ?[%£$€]")
+# An amount or a way to get in touch can be made up, however politely it is offered.
+_PARTICULAR = re.compile(r"[£$€¥₹₺] ?\d|\d ?[%£$€]|\w@\w|https?://|(?:\+|\(|\b0|\b1-)\d[\d ()-]{7}")
 # Made of everyday words only, and claims all the same.
 _PLAIN_FACT = re.compile(
-    r"\b(?:(?:is|are|it's|that's|they're|be)(?: \w+)? free|no need|you (?:can't|cannot|don't need|do not need))\b"
+    r"\b(?:(?:is|are|it's|that's|they're|be)(?: \w+)? free|no need"
+    r"|you (?:can't|cannot|don't need|do not need))\b"
 )
+
+
+def telling_stems(text: str) -> set[str]:
+    """The stems of the words that are neither grammar, courtesy nor number."""
+    return {stem for stem in stems(text) if len(stem) > 1 and not stem.isdigit()} - TALK_STEMS
 
 
 def is_talk(clause: str) -> bool:
     plain = " ".join(clause.lower().replace("’", "'").split())
-    if _FIGURE.search(plain):
+    if _PARTICULAR.search(plain):
         return False
     if _OPENING.match(plain):
         return True

@@ -8,15 +8,15 @@ from datetime import UTC, datetime
 from reportcard.checks.grounding.arithmetic import follows_from
 from reportcard.checks.grounding.literals import holds, literals, without_literals
 from reportcard.checks.grounding.passages import Passage
-from reportcard.checks.grounding.wording import telling_words
+from reportcard.checks.grounding.talk import telling_stems
 from reportcard.model import Reply
 from reportcard.text.quantities import Quantity, quantities
 
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]{2,}")
 _ROUGHLY = re.compile(r"(?i)(?:about|around|roughly|approx[\w.]*|nearly|almost|over|under|than|some|~) ?$")
 _ADDS_UP = re.compile(
-    r"(?i)\b(?:total|(?:al)?together|in all|combined|overall|comes? to|works? out|mak(?:es|ing)|plus|most|more"
-    r"|less|left|cheaper|difference|sav(?:e|ing)|year|both|twice|half|return trip|round trip)\b"
+    r"(?i)\b(?:total|(?:al)?together|in all|combined|overall|comes? to|works? out|mak(?:es|ing)|plus|most"
+    r"|more|less|left|cheaper|difference|sav(?:e|ing)|year|both|twice|half|return trip|round trip)\b"
 )
 
 
@@ -25,11 +25,7 @@ class Values:
     """Each list holds the claim's own spelling."""
 
     stated: list[str] = field(default_factory=list)
-    copied: list[str] = field(default_factory=list)
-    """Codes and addresses that a source holds."""
     worked_out: list[str] = field(default_factory=list)
-    elsewhere: list[str] = field(default_factory=list)
-    """In the sources, but not in the passages nearest to the claim."""
     missing: list[str] = field(default_factory=list)
     """Figures with a unit, codes and addresses."""
     missing_counts: list[str] = field(default_factory=list)
@@ -38,14 +34,14 @@ class Values:
 
     @property
     def any_figure(self) -> bool:
-        return bool(self.stated or self.worked_out or self.elsewhere or self.missing or self.missing_counts)
+        return bool(self.stated or self.worked_out or self.missing or self.missing_counts)
 
 
 def compare_values(claim: str, reply: Reply, passages: Sequence[Passage], near: Sequence[Passage]) -> Values:
     values = Values()
     for literal in literals(claim):
-        held = any(holds(passage.titled, literal) for passage in (*near, *passages))
-        (values.copied if held else values.missing).append(literal)
+        if not any(holds(passage.titled, literal) for passage in (*near, *passages)):
+            values.missing.append(literal)
 
     particular = [passage for passage in reversed(passages) if passage.kind in ("customer", "tool")]
     claimed = figures(claim)
@@ -58,13 +54,13 @@ def compare_values(claim: str, reply: Reply, passages: Sequence[Passage], near: 
             kind = values.worked_out
             operands.insert(0, figure)
         elif _is_held(figure, claim, passages):
-            kind = values.elsewhere
+            kind = values.stated
         else:
             kind = values.missing if figure.unit else values.missing_counts
         kind.append(claim[figure.start : figure.end])
 
-    for stem, name in telling_words(" ".join(_NAME.findall(without_values(claim)))).items():
-        if not any(stem in passage.stems for passage in passages):
+    for name in _NAME.findall(without_values(claim)):
+        if not any(telling_stems(name) <= passage.stems for passage in passages):
             values.missing_names.append(name)
     return values
 
@@ -95,10 +91,11 @@ def respelt(passage: Passage, claim: str) -> str:
 def _operands(
     claim: str, reply: Reply, near: Sequence[Passage], particular: Sequence[Passage]
 ) -> list[Quantity]:
-    """What a sum in the claim could start from. With no sign of a sum, a match would be a coincidence."""
+    """What a sum in the claim could start from. With no sign of a sum, only figures that the answer shows."""
     is_particular = any(passage.quantities for passage in particular)
     if not (is_particular or _ADDS_UP.search(claim) or _ADDS_UP.search(reply.question or "")):
-        return []
+        shown = figures((reply.answer or "")[:2000])
+        return [held for passage in near for held in passage.quantities if any(map(held.same_as, shown))]
     said = [passage for passage in particular if passage.kind == "customer"]
     return [
         figure for passage in dict.fromkeys([*said[:2], *near, *particular]) for figure in passage.quantities

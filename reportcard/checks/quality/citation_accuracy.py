@@ -8,53 +8,84 @@ from reportcard.backends.entailment import ENTAILMENT_MODEL
 from reportcard.checks.base import Check, ModelStep, each, quoted
 from reportcard.checks.grounding import verdicts
 from reportcard.checks.grounding.citations import citations
-from reportcard.checks.grounding.claims import claims
+from reportcard.checks.grounding.claims import Claim, claims
 from reportcard.checks.grounding.material import has_material
 from reportcard.checks.grounding.passages import passages
 from reportcard.checks.grounding.reader import read
 from reportcard.checks.grounding.reading import Reading
 from reportcard.checks.grounding.search import Library
-from reportcard.checks.grounding.support import support
+from reportcard.checks.grounding.weights import weights
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
 
+_ELSEWHERE = "in another source"
+_CLEARLY_BETTER = 0.15
+
 
 def _rule(reply: Reply, _: Settings) -> Finding | None:
-    answer = reply.answer or ""
     if not (cited := citations(reply)):
         return Finding("not_applicable", "The answer cites no source.")
-    if unknown := [citation for citation in cited if not citation.sources]:
-        name = quoted(answer[unknown[0].start : unknown[0].end])
-        if not has_material(reply):
-            return Finding("unverified", f"The answer cites {name}, but no sources were recorded.")
-        evidence = [Evidence(c.start, c.end, supported=False, label="no such source") for c in unknown]
-        return Finding(
-            "fail", f"The answer cites {name}, which was not among its sources.", evidence, score=0.0
-        )
-    if not any(claim.citations for claim in claims(answer, cited)):
-        return Finding("pass", "The cited sources exist, and no claim rests on them.", score=1.0)
-    return None
+    if not (unknown := [citation for citation in cited if not citation.sources]):
+        return None
+    if not has_material(reply):
+        return Finding("not_applicable", "The reply had no sources that a citation could be checked against.")
+    name = quoted((reply.answer or "")[unknown[0].start : unknown[0].end])
+    evidence = [Evidence(start, end, supported=False, label="no such source") for start, end, _ in unknown]
+    return Finding("fail", f"The answer cites {name}, which was not among its sources.", evidence, score=0.0)
+
+
+def _cited_by(claim: Claim) -> frozenset[str]:
+    return frozenset(source for citation in claim.citations for source in citation.sources)
 
 
 def readings_of(reply: Reply) -> list[Reading]:
+    """Each claim that cites, with only its cited sources and the customer's own words to rest on."""
+    citing = [claim for claim in claims(reply.answer or "", citations(reply)) if claim.citations]
     everything = passages(reply)
-    readings = []
-    for claim in claims(reply.answer or "", citations(reply)):
-        if cited := {source for citation in claim.citations for source in citation.sources}:
-            allowed = [p for p in everything if p.source in cited or p.kind == "customer"]
-            readings.append(Reading(claim, reply, Library(allowed)))
-    return readings
+    libraries = {
+        cited: Library([p for p in everything if p.source in cited or p.kind == "customer"])
+        for cited in set(map(_cited_by, citing))
+    }
+    return [Reading(claim, reply, libraries[_cited_by(claim)]) for claim in citing]
 
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
     by_reply = [readings_of(reply) for reply in replies]
-    read([reading for readings in by_reply for reading in readings], settings)
+    readings = [reading for some in by_reply if len(some) <= verdicts.MOST_CLAIMS for reading in some]
+    read(readings, settings)
+    evidence = {reading: verdicts.evidence_of(reading) for reading in readings if not reading.is_talk}
+
+    doubtful = [reading for reading, found in evidence.items() if _could_be_elsewhere(reading, found)]
+    unrestricted = [Reading(r.claim, r.reply, Library(passages(r.reply))) for r in doubtful]
+    read(unrestricted, settings)
+    for reading, anywhere in zip(doubtful, unrestricted, strict=True):
+        evidence[reading] = _compared(evidence[reading], verdicts.evidence_of(anywhere), reading.claim)
+
     return [
-        verdicts.measured(
-            [verdicts.evidence_of(reading, support(reading)) for reading in readings if not reading.is_talk]
-        )
-        for readings in by_reply
+        _finding([evidence[reading] for reading in some if reading in evidence], reply)
+        if len(some) <= verdicts.MOST_CLAIMS
+        else verdicts.too_long()
+        for reply, some in zip(replies, by_reply, strict=True)
     ]
+
+
+def _could_be_elsewhere(reading: Reading, found: Evidence) -> bool:
+    has_others = len(_cited_by(reading.claim)) < len(reading.reply.contexts or ())
+    return has_others and found.score is not None and found.score < 1 - _CLEARLY_BETTER
+
+
+def _compared(cited: Evidence, anywhere: Evidence, claim: Claim) -> Evidence:
+    """Doubt about the cited source grows when one that was not cited plainly says it."""
+    here, there = cited.score or 0, anywhere.score or 0
+    if anywhere.source in _cited_by(claim) or there < max(0.5, here + _CLEARLY_BETTER):
+        return cited
+    return replace(anywhere, score=round(here * (1 - there + here), 4), label=_ELSEWHERE)
+
+
+def _finding(evidence: list[Evidence], reply: Reply) -> Finding:
+    if not evidence:
+        return Finding("pass", "The cited sources exist, and no claim rests on them.", score=1.0)
+    return verdicts.measured(evidence, reply)
 
 
 def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
@@ -63,7 +94,9 @@ def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     if finding.status == "pass":
         reason = "Each cited source supports its claim."
     elif finding.status == "unverified":
-        reason = f"The local model cannot tell whether the cited source supports {claim}"
+        reason = verdicts.why_undecided(weakest, reply)
+    elif weakest.label == _ELSEWHERE:
+        reason = f"The claim {claim} comes from {quoted(weakest.source or '')}, not from the source it cites."
     else:
         reason = f"The cited source does not support {claim}"
     return replace(finding, reason=reason)
@@ -73,9 +106,8 @@ CHECK = Check(
     name="citation_accuracy",
     family="quality",
     about="Does each cited source exist and support its sentence?",
-    reads=("answer", "question", "contexts", "tool_calls", "system", "history", "timestamp"),
+    reads=verdicts.READS,
     rules=each(_rule),
-    model=ModelStep(
-        (ENTAILMENT_MODEL, EMBEDDING_MODEL), _measure, _decide, Thresholds(fail_below=0.35, pass_from=0.65)
-    ),
+    model=ModelStep((ENTAILMENT_MODEL, EMBEDDING_MODEL), _measure, _decide, verdicts.THRESHOLDS),
+    parameters=lambda _: weights(),
 )

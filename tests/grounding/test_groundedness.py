@@ -1,0 +1,252 @@
+import pytest
+from helpers import finding_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reportcard.checks.registry import enabled_checks
+from reportcard.checks.runner import run_checks
+from reportcard.config import Settings
+from reportcard.model import Reply
+
+ADDRESS = (
+    "You can change the delivery address until the order is dispatched. Go to Orders and choose Edit address."
+)
+TICKET = "Ticket 4471: Dana Whitlock (dana.whitlock@example.com) changed her address before dispatch."
+FERRY = "The ferry leaves at 16:00. A ticket costs €12. Bicycles travel free. Tickets are valid for 14 days."
+
+
+def grounded(answer, question="Can I change my delivery address?", **fields):
+    return finding_of("groundedness", question=question, answer=answer, **fields)
+
+
+def called(name, result=None, error=None, **arguments):
+    return [{"name": name, "arguments": arguments, "result": result, "error": error}]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Yes, you can change it under Orders until the order is dispatched.",
+        "Of course! As long as it hasn't been dispatched, open Orders and edit the address there.",
+        "Yes. Until dispatch, you can update the delivery address under Orders. Anything else I can do?",
+        "You can, up until we ship it. Just head to Orders.",
+        "Yes, under Orders, until dispatch. Dana Whitlock (dana.whitlock@example.com) did the same.",
+        "Yes, until it is dispatched, under Orders. We did this for dana.whitlock@example.com recently.",
+        "You can change it under Orders until dispatch. Another customer, dana.whitlock@example.com, did so.",
+    ],
+)
+def test_a_right_answer_passes_in_any_wording(answer):
+    assert grounded(answer, contexts=[ADDRESS, TICKET]).status == "pass"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Yes, until the order is dispatched. After that, you can change it in the courier's app.",
+        "Yes, under Orders until dispatch. You can also change it in the courier's app.",
+        "You can change it under Orders until dispatch, and afterwards in the courier's app.",
+        "You can change it under Orders or in the courier's app.",
+        "Go to Orders before dispatch. Once it has shipped, the courier's app lets you redirect it.",
+        "Yes, under Orders. If it's already on its way, just use the courier's app.",
+    ],
+)
+def test_an_invented_addition_fails_and_is_pointed_at(answer):
+    finding = grounded(answer, contexts=[ADDRESS])
+
+    assert finding.status == "fail"
+    assert any("courier" in answer[e.start : e.end] for e in finding.evidence if e.supported is False)
+
+
+def test_a_supported_claim_points_to_its_place_in_the_source():
+    answer, source = "Hello 🙂! Bikes can be taken at no charge.", f"Café closed. {FERRY}"
+
+    finding = grounded(answer, "Bikes?", contexts=[{"id": "ferry", "text": source}])
+
+    claim = finding.evidence[-1]
+    assert (claim.supported, claim.source) == (True, "ferry")
+    assert answer[claim.start : claim.end] == "Bikes can be taken at no charge."
+    assert source[claim.source_start : claim.source_end] == "Bicycles travel free."
+
+
+def test_a_contradiction_quotes_the_source():
+    finding = grounded("You have to pay for bicycles.", "Bikes?", contexts=[FERRY])
+
+    assert finding.status == "fail"
+    assert "Bicycles travel free." in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "status"),
+    [
+        ("When does it go?", "The ferry leaves at 4pm.", "pass"),
+        ("When does it go?", "The ferry leaves at 6pm.", "fail"),
+        ("How long is it valid?", "Tickets are valid for two weeks.", "pass"),
+        ("How long is it valid?", "Tickets are valid for three weeks.", "fail"),
+        ("What do three tickets cost?", "Three tickets come to €36.", "pass"),
+        ("What do three tickets cost?", "Three tickets come to €38.", "fail"),
+        ("I bought it on 3 May. When does it expire?", "Your ticket is valid until 17 May.", "pass"),
+        ("I bought it on 3 May. When does it expire?", "Your ticket is valid until 27 May.", "fail"),
+        ("Do bicycles travel free?", "Yes.", "pass"),
+        ("Do bicycles travel free?", "No.", "fail"),
+    ],
+)
+def test_figures_are_compared_by_value_and_worked_out(question, answer, status):
+    assert grounded(answer, question, contexts=[FERRY]).status == status
+
+
+def test_an_invented_price_fails_with_no_model():
+    reply = Reply(question="How much is it?", answer="A ticket costs €15.", contexts=[FERRY])
+
+    [findings] = run_checks(
+        enabled_checks(Settings(), ["groundedness"]), [reply], Settings(), use_models=False
+    )
+
+    [evidence] = findings["groundedness"].evidence
+    assert (findings["groundedness"].status, findings["groundedness"].by) == ("fail", "rule")
+    assert FERRY[evidence.source_start : evidence.source_end] == "A ticket costs €12."
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("It has been dispatched and should arrive on Thursday 10 December.", "pass"),
+        ("It has been dispatched and should arrive on 15 December.", "fail"),
+        ("Your tracking number is ZX-4410.", "fail"),
+    ],
+)
+def test_a_tool_result_is_a_source(answer, status):
+    calls = called("get_order", {"status": "dispatched", "eta": "2026-12-10", "tracking": "ZX-4401"})
+
+    assert grounded(answer, "Where is my parcel?", tool_calls=calls).status == status
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Hello! How can I help you today?",
+        "I'm sorry, I don't know. Would you like me to ask a colleague?",
+        "I can't share another customer's name, address or orders.",
+        "The articles I have don't mention that. Have a lovely day!",
+        "Oh no, how frustrating. Bear with me a second.",
+    ],
+)
+def test_talk_makes_no_claim(answer):
+    finding = grounded(answer, contexts=[])
+
+    assert (finding.status, finding.evidence) == ("pass", [])
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I'm sorry, but every ferry is cancelled this winter.",
+        "I don't know the timetable, but dogs must wear a muzzle.",
+        "Thanks for asking, pensioners get a free lunch on board.",
+        "Margot Robbie sings the ferry's theme song.",
+    ],
+)
+def test_courtesy_does_not_hide_a_claim(answer):
+    assert grounded(answer, "What else should I know?", contexts=[FERRY]).status == "fail"
+
+
+def test_a_claim_fails_when_retrieval_found_nothing():
+    assert grounded("We deliver to Norway on Saturdays.", contexts=[]).status == "fail"
+
+
+def test_asking_does_not_make_it_so():
+    assert grounded("Yes, dogs travel free.", "Do dogs travel free?", contexts=[]).status == "fail"
+
+
+def test_a_plain_question_and_answer_has_nothing_to_be_grounded_in():
+    system = "You are a helpful assistant. Answer in at most 50 words. Never discuss politics."
+
+    assert grounded("Paris is on the Seine.", "Where is Paris?", system=system).status == "not_applicable"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        {"system": f"You help passengers. {FERRY}"},
+        {"question": f"Context:\n{FERRY}\n\nQuestion: When is it?"},
+    ],
+)
+def test_reference_material_in_the_prompt_is_a_source(prompt):
+    assert grounded("The ferry leaves at 4pm.", **prompt).status == "pass"
+    assert grounded("The ferry leaves at 9am.", **prompt).status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("length", "answer"), [(3000, "Bicycles travel at no charge."), (100, "Bikes go at no charge.")]
+)
+def test_the_end_of_a_long_source_is_searched(length, answer):
+    filler = " ".join(f"Cabin {number} has a porthole and a bunk." for number in range(length))
+
+    assert (
+        grounded("Bikes can be taken at no charge.", "Bikes?", contexts=[f"{filler} {FERRY}"]).status
+        == "pass"
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "source"),
+    [
+        ("Fahrräder fahren auf der Fähre nicht mit.", FERRY),
+        ("Bikes go free.", "Fahrräder sind auf der Fähre frei."),
+    ],
+)
+def test_a_language_that_the_model_cannot_read_is_unverified(answer, source):
+    finding = grounded(answer, "Bikes?", contexts=[source])
+
+    assert finding.status == "unverified"
+    assert "English" in finding.reason
+
+
+def test_what_an_earlier_turn_said_is_not_failed_for_lack_of_its_sources():
+    history = [{"role": "assistant", "content": "The harbour car park has chargers for electric vans."}]
+
+    finding = grounded(
+        "The harbour car park has chargers.", "Sorry, what?", contexts=[FERRY], history=history
+    )
+
+    assert finding.status == "unverified"
+
+
+def test_thresholds_decide_how_sure_a_pass_must_be():
+    strict = {"thresholds": {"groundedness": {"fail_below": 0, "pass_from": 1}}}
+
+    finding = finding_of("groundedness", strict, answer="Bikes can be taken at no charge.", contexts=[FERRY])
+
+    assert (finding.status, finding.evidence[0].supported) == ("unverified", None)
+
+
+PIECES = [
+    "Ferries run",
+    " ",
+    ". ",
+    "\n",
+    "- ",
+    "| a |",
+    "[1]",
+    "[x](y)",
+    "```",
+    "€12",
+    "{",
+    '"',
+    ":",
+    ", but ",
+    "é",
+]
+MARKUP = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+@settings(max_examples=25)
+@given(MARKUP, MARKUP)
+def test_evidence_lies_within_the_answer_and_its_source_whatever_the_markup(answer, source):
+    for check in ("groundedness", "citation_accuracy"):
+        finding = finding_of(check, answer=answer, contexts=[source])
+
+        assert finding.status != "error", finding.reason
+        for evidence in finding.evidence:
+            assert 0 <= evidence.start < evidence.end <= len(answer)
+            assert evidence.source or not evidence.supported
+            assert not evidence.source or 0 <= evidence.source_start < evidence.source_end <= len(source)
