@@ -37,8 +37,9 @@ def generated(job: Job, workers: int, stop: Event, on_rows: Callable[[int], None
         if rows.exists():
             yield rows
         if not rows.exists() or (locust.returncode and not stop.is_set()):
-            said = log.read_text(errors="replace").strip().splitlines()[-1:] or [f"code {locust.returncode}"]
-            raise ReportcardError(f"Locust could not finish: {job.app.app().without_secrets(said[0])}")
+            said = log.read_text(errors="replace").strip().rpartition("\n")[2]
+            cause = job.app.app().without_secrets(said) or f"It ended with code {locust.returncode}."
+            raise ReportcardError(f"Locust could not finish. {cause}\nWhatever it had measured is stored.")
 
 
 def _start(rows: Path, workers: int, output: IO[bytes]) -> subprocess.Popen[bytes]:

@@ -6,6 +6,7 @@
 Locust loads this file by its path, so its imports are absolute.
 """
 
+import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -97,6 +98,8 @@ def _job_from(options: Namespace) -> Job:
         headers=options.header,
     )
     questions = read_questions(Path(options.questions), log.warning) if options.questions else BUILT_IN
+    # Locust prints every library's notes, and httpx's name the URL with its query.
+    logging.getLogger("httpx").setLevel(logging.WARNING)
     app = greet(given.app())
     run = new_run(app, options.shape, stages, options.timeout, options.seed)
     return Job(app=given.settled_as(app), run=run, questions=questions, arrivals=options.arrivals)

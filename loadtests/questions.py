@@ -7,7 +7,7 @@ from pathlib import Path
 from reportcard.config import Settings
 from reportcard.errors import BadRow, InputError
 from reportcard.ingest.reply_logs.columns import COLUMNS
-from reportcard.ingest.reply_logs.conversation import Turn, exchange_in, read_turns
+from reportcard.ingest.reply_logs.conversation import Turn, as_turns, exchange_in, read_turns
 from reportcard.model import Message, Reply
 from reportcard.privacy import Masker
 from reportcard.store.database import Store
@@ -75,6 +75,8 @@ def _with_stand_ins(reply: Reply, settings: Settings) -> Question:
 
 
 def _from_lines(path: Path) -> Iterator[Question]:
+    if path.suffix.lower() not in ("", ".txt"):
+        raise InputError(f"{path}: the name must end in .txt, .jsonl, .json, .csv, .tsv, .xlsx or .parquet.")
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
     except OSError as error:
@@ -93,8 +95,9 @@ def _from_table(path: Path) -> Iterator[Question | BadRow]:
 
 def _question_in(row: Row) -> Question | BadRow:
     try:
-        turns = row.read("messages", read_turns) or row.read("history", read_turns) or []
-        text = row.text("question")
+        asked = as_turns(row.values.get("question"))
+        turns = asked or row.read("messages", read_turns) or row.read("history", read_turns) or []
+        text = None if asked else row.text("question")
     except BadCell as error:
         return row.bad(error)
     if text and turns[-1:] != [Turn("user", text)]:

@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from reportcard.config import Settings
-from reportcard.model import FAMILIES, Family, Status
+from reportcard.model import FAMILIES, Family
 from reportcard.reports.load import columns, wording
 from reportcard.reports.load.figures import Figures
 from reportcard.reports.load.report import LoadReport, find_run, list_runs, load_report
@@ -33,7 +33,6 @@ from ..kit import (
 from ..page import Page
 
 _NO_RUN = "none"
-_STAGE_WORDS: dict[Status, str] = {"pass": "holds", "fail": "breaks", "unverified": "unknown"}
 
 
 def show_load(store: Store, settings: Settings) -> None:
@@ -59,12 +58,14 @@ def show_load(store: Store, settings: Settings) -> None:
     show(_answer(report))
     _show_charts(reports)
     verdicts = _stages(report, columns.VERDICTS, with_status=True)
+    errors = columns.errors_by_kind(report)
     show(
         tag(
             "div.stack",
             _comparison(*reports) if len(reports) > 1 else None,
             tag("div", section("Verdicts", _links(report.run)), verdicts),
             tag("div", section("Latency"), _stages(report, columns.WAITS)),
+            tag("div", section("Errors by kind"), _stages(report, errors)) if errors else None,
             tag("div", section("Sources, tokens and cost"), _stages(report, columns.USAGE)),
             tag("div", (tag("p.muted.small", with_code(note)) for note in wording.notes(report, settings))),
         )
@@ -127,18 +128,11 @@ def _links(run: LoadRun) -> list[Content]:
 
 
 def _stages(report: LoadReport, shown: columns.Columns, *, with_status: bool = False) -> Markup:
-    shown = columns.OFFERED | shown
     rows: list[list[Content]] = [
-        [
-            str(stage.number),
-            *(write(stage.figures) for write in shown.values()),
-            *[badge(stage.status, _STAGE_WORDS[stage.status])] * with_status,
-        ]
-        for stage in report.in_reading_order
+        [*cells, badge(status, columns.STATUS_WORDS[status]) if status and with_status else None]
+        for status, cells in columns.stage_rows(report, shown)
     ]
-    if len(rows) > 1:
-        rows.append(["All", *(write(report.overall) for write in shown.values()), *[""] * with_status])
-    return table(["Stage", *(f">{name}" for name in shown), *[""] * with_status], rows)
+    return table([*(f">{name}" for name in columns.headings(shown)), ""], rows)
 
 
 PAGE = Page("Load", "load", 60, show_load)

@@ -4,11 +4,13 @@ from typing import Literal
 
 import typer
 from rich.table import Column
+from rich.text import Text
 
 from reportcard.cli.terminal import one_line, out, print_json, progress, say, status_text, table, warn
 from reportcard.config import Settings
 from reportcard.errors import ReportcardError
 from reportcard.loadtests.grading import await_traces, grade_run, set_strays_apart
+from reportcard.model import Status
 from reportcard.reports.load import columns, wording
 from reportcard.reports.load.report import LoadReport, load_report
 from reportcard.reports.load.run import LoadRun
@@ -16,7 +18,7 @@ from reportcard.store.database import Store
 
 Format = Literal["table", "json"]
 
-_EXIT_CODES = {"pass": 0, "fail": 1}
+_NEVER_WRAPPED = ("Offered/s", "Achieved/s", "p50", "p95", "p99")
 
 
 def grade_and_finish(
@@ -38,8 +40,10 @@ def grade_and_finish(
         warn(error)
     report = load_report(store, run)
     print_report(report, settings, output_format)
-    unfinished = run.stopped or (not graded and report.status != "fail")
-    raise typer.Exit(ReportcardError.exit_code if unfinished else _EXIT_CODES.get(report.status, 3))
+    if report.status == "fail" and not run.stopped:
+        raise typer.Exit(1)
+    if run.stopped or not graded or report.status != "pass":
+        raise typer.Exit(ReportcardError.exit_code)
 
 
 def print_report(report: LoadReport, settings: Settings, output_format: Format) -> None:
@@ -51,6 +55,8 @@ def print_report(report: LoadReport, settings: Settings, output_format: Format) 
     say(f"{run.id}{f' ({run.label})' if run.label else ''}: {run.shape} against {run.address}\n", "dim")
     _print_stages(report, columns.VERDICTS, with_status=True)
     _print_stages(report, columns.WAITS)
+    if errors := columns.errors_by_kind(report):
+        _print_stages(report, errors)
     _print_stages(report, columns.USAGE)
     for note in notes:
         say(note, "dim")
@@ -68,12 +74,19 @@ def print_comparison(base: LoadReport, candidate: LoadReport) -> None:
 
 
 def _print_stages(report: LoadReport, shown: columns.Columns, *, with_status: bool = False) -> None:
-    shown = columns.OFFERED | shown
-    rows = table("Stage", *(f">{name}" for name in shown), *["Holds"] * with_status)
-    for stage in report.in_reading_order:
-        cells = (write(stage.figures) for write in shown.values())
-        rows.add_row(str(stage.number), *cells, *[status_text(stage.status)] * with_status)
-    if len(report.stages) > 1:
-        rows.add_row("All", *(write(report.overall) for write in shown.values()), style="dim")
+    headings = (
+        Column(name, justify="right", overflow="fold", no_wrap=name in _NEVER_WRAPPED)
+        for name in columns.headings(shown)
+    )
+    rows = table(*headings, *[Column(no_wrap=True)] * with_status)
+    rows.padding = (0, 0, 0, 1)
+    for status, cells in columns.stage_rows(report, shown):
+        verdict = [_verdict(status)] if status and with_status else []
+        rows.add_row(*cells, *verdict, style="" if status else "dim")
     out.print(rows)
     out.print()
+
+
+def _verdict(status: Status) -> Text:
+    usual = status_text(status)
+    return Text(f"{usual.plain[0]} {columns.STATUS_WORDS[status]}", usual.style)

@@ -10,14 +10,14 @@ ErrorKind = Literal[
 ERROR_KINDS: dict[ErrorKind, str] = {
     "429": "429",
     "5xx": "5xx",
-    "4xx": "other status",
-    "timeout": "timeout",
-    "connection": "connection",
-    "broken_stream": "broken stream",
-    "empty_answer": "empty answer",
-    "unreadable": "unreadable",
+    "4xx": "Other status",
+    "timeout": "Timeout",
+    "connection": "Connection",
+    "broken_stream": "Broken stream",
+    "empty_answer": "Empty answer",
+    "unreadable": "Unreadable",
 }
-"""Each kind, with how it is written for people."""
+"""Each kind, with its heading in a table."""
 
 
 @dataclass(slots=True)

@@ -168,3 +168,12 @@ def test_the_judge_sees_only_the_sample_and_only_on_request(store, shown, tmp_pa
 
     assert len({call.blocks["answer"] for call in judge.calls}) == 2
     assert asked["checks"]["completeness"]["of"] == 2
+
+
+def test_the_table_counts_errors_by_kind_for_each_stage(store, cli):
+    store_run(store, (10, [answered(0.2)]), (20, [failed(0.1, "429")] * 2 + [failed(1, "broken_stream")]))
+
+    rows = [line.split() for line in cli("loads", "show").stdout.splitlines()]
+
+    first = rows.index(["Offered/s", "429", "Broken", "stream"]) + 2
+    assert rows[first : first + 3] == [["10", "0", "0"], ["20", "2", "1"], ["All", "2", "1"]]

@@ -1,8 +1,10 @@
 from random import Random
 
 import pytest
+from helpers import write_log
 from hypothesis import given
 from hypothesis import strategies as st
+from reportcard.loadtests.questions import read_questions
 from reportcard.loadtests.schedule import arrivals, stages_of
 from reportcard.loadtests.sweep import Sweep
 
@@ -50,6 +52,7 @@ def test_a_sweep_closes_in_on_the_capacity_within_its_announced_count(capacity):
         (["--header", "X-Key: ${NOT_SET_ANYWHERE}"], "NOT_SET_ANYWHERE"),
         (["--template", '{"q": "{{qestion}}"}'], 'Did you mean "question"?'),
         (["--questions", "missing.csv"], "missing.csv"),
+        (["--questions", "suite.yaml"], "must end in .txt"),
         (["--questions", "production"], "no production question"),
         (["--judge"], "No judge is set"),
     ],
@@ -57,3 +60,11 @@ def test_a_sweep_closes_in_on_the_capacity_within_its_announced_count(capacity):
 def test_a_bad_or_unbounded_run_is_refused_before_anything_is_sent(cli, target, options, cause):
     assert cause in cli("load", target.url, *options, code=2).stderr
     assert not target.received
+
+
+def test_a_prompt_that_is_a_list_of_messages_is_a_question_with_its_history(tmp_path):
+    said = [{"role": role, "content": role} for role in ("user", "assistant", "user")]
+
+    [question] = read_questions(write_log(tmp_path / "q.jsonl", [{"prompt": said}]), pytest.fail)
+
+    assert (question.text, len(question.history)) == ("user", 2)

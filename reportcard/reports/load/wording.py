@@ -9,7 +9,6 @@ from reportcard.reports.budgets import BudgetResult
 from reportcard.reports.changes import Change, Rate
 from reportcard.reports.load.figures import Figures
 from reportcard.reports.load.report import LoadReport, StageReport
-from reportcard.targets import ERROR_KINDS
 from reportcard.text.figures import UNKNOWN, counted, percent, seconds
 
 _LEAST_CHANGE = 0.05
@@ -20,11 +19,6 @@ def rate(per_second: float | None) -> str:
     if per_second is None:
         return UNKNOWN
     return f"{per_second:,.0f}" if per_second >= 100 else f"{per_second:.3g}"
-
-
-def errors(figures: Figures) -> str:
-    kinds = ", ".join(f"{ERROR_KINDS[kind]}: {count:,}" for kind, count in figures.errors.items())
-    return f"{percent(figures.error_rate)} ({kinds})" if kinds else percent(figures.error_rate)
 
 
 def good_in_time(figures: Figures) -> str:
@@ -134,8 +128,8 @@ def _about_traces(report: LoadReport) -> Iterator[str]:
         )
     if overall.traced < overall.answered:
         yield (
-            f"The app's spans joined {overall.traced:,} of {counted(overall.answered, 'answer')}. The rest"
-            " are graded without sources or tool calls, which need its traces to reach `reportcard serve`."
+            f"The app's spans joined {overall.traced:,} of {counted(overall.answered, 'answer')}. Sources and"
+            " tool calls are graded only where its traces reach `reportcard serve`."
         )
 
 
