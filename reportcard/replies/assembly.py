@@ -36,6 +36,7 @@ def assemble(trace: Trace, exchange: Exchange, place: int) -> Reply:
     answering, answer = (last, None) if last.error else _answer(calls, around_last)
     system = find_material(answering.system or "")
     start_ns, latency_s = _timing([*around_first, *around_last, *calls])
+    twin_steps = (step for call in calls for step in call.twin_steps)
     return Reply(
         id=trace.id if place == 1 else f"{trace.id}-{place}",
         key=digest(trace.id, place),
@@ -55,7 +56,7 @@ def assemble(trace: Trace, exchange: Exchange, place: int) -> Reply:
         latency_s=latency_s,
         error=last.error,
         **usage_of(calls),
-        **identity_of([*reversed(trace.ancestors(first)), *exchange.steps]),
+        **identity_of([*reversed(trace.ancestors(first)), *exchange.steps, *twin_steps]),
     )
 
 

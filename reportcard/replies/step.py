@@ -44,6 +44,8 @@ class Step:
     model: str | None = None
     response_id: str | None = None
     tokens: Tokens | None = None
+    twin_steps: Sequence["Step"] = ()
+    """The steps of another trace that only recorded this call again."""
 
     @property
     def start_ns(self) -> int:

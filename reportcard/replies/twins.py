@@ -32,6 +32,7 @@ def join_twins(calls: Mapping[Trace, list[Step]]) -> set[Trace]:
             kept.fill_from(copy)
             # The inner record is the nearer to the provider.
             kept.tokens, kept.model = inner.tokens or kept.tokens, inner.model or kept.model
+            kept.twin_steps = trace_of[copy].steps
             copies.add(trace_of[copy])
     return copies
 

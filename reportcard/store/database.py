@@ -38,6 +38,8 @@ class Store:
     def create_folder(self) -> None:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not any(self.folder.iterdir()):
+                self.folder.chmod(0o700)  # Made for us by someone else. A folder in use keeps its mode.
             self.inbox.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise InputError(f"{self.folder}: cannot be the data folder: {error.strerror}.") from error

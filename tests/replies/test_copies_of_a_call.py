@@ -13,6 +13,14 @@ def test_a_call_in_two_traces_is_one_reply_with_what_each_knows():
     assert (reply.trace_id, reply.answer, reply.input_tokens, reply.latency_s) == ("t1", "Yes.", 20, 3)
 
 
+def test_the_user_and_session_can_come_from_either_trace():
+    reply = reply_of(
+        chat("a", more={"session.id": "s-1"}, **OUTER), chat("b", more={"user.id": "u-1"}, **INNER)
+    )
+
+    assert (reply.session_id, reply.user_id) == ("s-1", "u-1")
+
+
 def test_a_failed_call_in_two_traces_is_one_reply():
     failure = {"answer": None, "tokens": None, "failed": True}
 
