@@ -8,9 +8,11 @@ from reportcard.checks.registry import all_checks
 from reportcard.checks.runner import hash_fields, hash_inputs, run_checks
 from reportcard.scoring.causes import causes_of
 from reportcard.scoring.plan import Plan
+from reportcard.scoring.tuning import tuned_for_batches
 from reportcard.store.grades import Grade, StoredGrade, grade_row
 
 
+@tuned_for_batches()
 def score_batch(plan: Plan, stored: Sequence[StoredGrade]) -> list[dict[str, Any]]:
     """The new rows of these grades."""
     grades = [row.decode() for row in stored]

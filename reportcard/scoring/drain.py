@@ -1,7 +1,5 @@
 """Moves what the receiver acknowledged from the inbox into the store. Call these outside any turn."""
 
-import gc
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -16,19 +14,18 @@ from reportcard.scoring.drafts import Draft, name_fault
 from reportcard.scoring.feedback import collect_feedback
 from reportcard.scoring.inbox_batches import Part, batches_of, parts_of
 from reportcard.scoring.rebuild import TRY_AGAIN, Absorbed, store_draft
+from reportcard.scoring.tuning import tuned_for_batches
 from reportcard.store.database import Store
 
 INTAKE = "intake"
 """The lock that is held by whoever adds or removes spans."""
 
 _SERVE_IS_STUCK_S = 3
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
-_SWITCH_INTERVAL_S = 0.0005
 
 
 def absorb(store: Store, spans: Sequence[Span], logs: Sequence[LogRecord] = ()) -> Absorbed:
     """Store what is new among these, and rebuild the replies of their traces."""
-    with _tuned_for_batches():
+    with tuned_for_batches():
         draft = Draft.of(spans, logs)
         with store.locked(INTAKE):
             return store_draft(store, draft)
@@ -47,7 +44,7 @@ def drain(store: Store, *, wait: bool = True) -> None:
 def store_files(store: Store, files: list[Path]) -> None:
     """A crash loses and doubles nothing: a file goes only once it is committed, and repeats are dropped."""
     inbox = Inbox(store.inbox)
-    with _tuned_for_batches() if files else nullcontext():
+    with tuned_for_batches() if files else nullcontext():
         for batch in batches_of(inbox, files):
             with store.locked(INTAKE):
                 # Whoever had the lock before us may have stored some, and even erased them since.
@@ -86,20 +83,6 @@ def _wait_until_gone(files: list[Path]) -> None:
             if monotonic() > deadline:
                 return
             sleep(0.01)
-
-
-@contextmanager
-def _tuned_for_batches() -> Iterator[None]:
-    """Searching a batch's many live objects for garbage takes a fifth of the time. And after each query,
-    the thread that reads ahead must hand the interpreter back at once, or the turn would drag on."""
-    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    sys.setswitchinterval(_SWITCH_INTERVAL_S)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*threshold)
-        sys.setswitchinterval(interval)
 
 
 def _store_batch(store: Store, inbox: Inbox, files: list[Path], ready: Part | None = None) -> None:

@@ -19,9 +19,9 @@ from reportcard.store.selection import PRODUCTION, Selection
 OnProgress = Callable[[str, int, int], None]
 """Called with the name of a stage, the replies done and their total."""
 
-_RULES_BATCH = 2000
+_RULES_BATCH = 1500
 _MODELS_BATCH = 48
-_WORTH_A_PROCESS = 4000
+_WORTH_A_PROCESS = 3000
 
 
 def score_pending(
