@@ -1,26 +1,22 @@
-"""How soon `serve` is ready, what it holds in memory, how long a span takes to become a card, and how
-soon /v1/check answers.
+"""How soon `serve` is ready, what it holds in memory, and how long a span takes to become a card.
 
 python benchmarks/serve_latency.py [--replies 20]
 """
 
 import argparse
 import time
-from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from servers import reportcard_server, wait_for_replies
-from traffic import SPANS_A_REPLY, paced, requests
+from traffic import SPANS_A_REPLY, requests
 
 from reportcard.config import Settings
 from reportcard.scoring.pending import count_pending
 from reportcard.store.database import Store
 
 STARTS = 5
-CHECKING_S = 10
 
 
 def time_start() -> None:
@@ -58,40 +54,9 @@ def time_cards(replies: int) -> None:
         )
 
 
-def time_checks() -> None:
-    reply = {
-        "question": "What is express delivery?",
-        "answer": "Express delivery costs £9.95. Mail jo@example.org.",
-    }
-    settings = str(files("reportcard.sample_app") / "data" / "reportcard.toml")
-    with (
-        TemporaryDirectory() as folder,
-        reportcard_server(Path(folder), "--no-score", "--config", settings) as server,
-    ):
-
-        def check_ms() -> float:
-            time.sleep(0.01)
-            started = time.perf_counter()
-            server.client.post("/v1/check", json=reply).raise_for_status()
-            return 1000 * (time.perf_counter() - started)
-
-        print(f"POST /v1/check: the first takes {check_ms():,.0f} ms")
-        for spans_a_second in (0, 2000):
-            bodies = list(requests(spans_a_second * CHECKING_S))
-            with ThreadPoolExecutor(1) as sender:
-                sending = sender.submit(server.send, paced(bodies, spans_a_second))
-                times, until = [], time.perf_counter() + CHECKING_S
-                while time.perf_counter() < until:
-                    times.append(check_ms())
-                sending.result()
-            cuts = quantiles(times, n=20)
-            print(f"  at {spans_a_second:,} spans a second: p50 {cuts[9]:.1f} ms, p95 {cuts[18]:.1f} ms")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--replies", type=int, default=20)
     arguments = parser.parse_args()
     time_start()
-    time_checks()
     time_cards(arguments.replies)
