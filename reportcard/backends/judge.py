@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import Any, NamedTuple
 
 import httpx
 
+from reportcard.backends.llm import address_of, is_about_the_key, load_litellm, usage_of
 from reportcard.config.judge import JudgeSettings
 from reportcard.errors import ReportcardError
 from reportcard.model import Usage
@@ -58,7 +58,7 @@ class JudgeModel:
         }
 
     def complete(self, messages: Messages) -> Completion:
-        litellm, address, response_format = _litellm(), self._address(), self._response_format
+        litellm, address, response_format = load_litellm(), self._address(), self._response_format
         try:
             response = litellm.completion(
                 **address,
@@ -76,40 +76,27 @@ class JudgeModel:
                 self._response_format = None
                 raise TryLater("the server takes no JSON schema", wait_s=0) from error
             raise self._meaning_of(error) from error
-        return Completion(choice.message.content or "", _usage(response), choice.finish_reason == "length")
+        return Completion(choice.message.content or "", usage_of(response), choice.finish_reason == "length")
 
     def _address(self) -> dict[str, str | None]:
-        model, api_base = self._settings.model, self._settings.api_base
-        try:
-            provider = _litellm().get_llm_provider(model)[1]
-        except _litellm().BadRequestError as error:
-            if not api_base:
-                raise JudgeStopped(
-                    f'LiteLLM does not know who serves the judge "{model}". Name the provider, as in'
-                    ' "anthropic/…" or "ollama_chat/…", or set [judge] api_base.'
-                ) from error
-            model, provider = f"openai/{model}", "openai"
-        return {"model": model, "api_base": api_base, "api_key": self._key(provider)}
-
-    def _key(self, provider: str) -> str | None:
-        """None leaves it to LiteLLM, which reads the provider's usual variable."""
-        if variable := self._settings.api_key_env:
-            if not os.environ.get(variable):
-                raise JudgeStopped(f"[judge] api_key_env names {variable}, which is not set.")
-            return os.environ[variable]
-        # OpenAI's client insists on a key, even for a local server that wants none.
-        keyless = provider == "openai" and self._settings.api_base and not os.environ.get("OPENAI_API_KEY")
-        return "none" if keyless else None
+        model, variable = self._settings.model or "", self._settings.api_key_env
+        key = variable and os.environ.get(variable)
+        if variable and not key:
+            raise JudgeStopped(f"[judge] api_key_env names {variable}, which is not set.")
+        if not (address := address_of(model, self._settings.api_base, key)):
+            raise JudgeStopped(
+                f'LiteLLM does not know who serves the judge "{model}". Name the provider, as in'
+                ' "anthropic/…" or "ollama_chat/…", or set [judge] api_base.'
+            )
+        return address
 
     def _meaning_of(self, error: Exception) -> Exception:
-        litellm, model = _litellm(), self._settings.model
+        litellm, model = load_litellm(), self._settings.model
         status = getattr(error, "status_code", None) or 500
         cause = " ".join(str(error).removeprefix("litellm.").split())[:300]
         if isinstance(error, litellm.ContextWindowExceededError | litellm.ContentPolicyViolationError):
             return Refused(cause)
-        # LiteLLM takes the complaint of OpenAI's client about a missing key for a server's error.
-        if status in (401, 403) or _mentions(error, ("missing credentials. please pass",)):
-            # The provider's own words are left out: some repeat the key.
+        if is_about_the_key(error):
             variable = self._settings.api_key_env or "the provider's variable, such as OPENAI_API_KEY"
             return JudgeStopped(
                 f'The key for the judge "{model}" is missing or was refused. Check {variable}.'
@@ -127,18 +114,6 @@ class JudgeModel:
         return CallFailed(cause)
 
 
-@cache
-def _litellm() -> Any:
-    # Without these, importing it fetches a price table and loads any .env file nearby.
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    import litellm
-
-    litellm.suppress_debug_info = True
-    return litellm
-
-
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
@@ -147,16 +122,6 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 def _mentions(error: Exception, phrases: tuple[str, ...]) -> bool:
     return any(phrase in str(error).lower() for phrase in phrases)
-
-
-def _usage(response: Any) -> Usage:
-    """LiteLLM reports 0 for counts that the server left out."""
-    usage = getattr(response, "usage", None)
-    return Usage(
-        input_tokens=getattr(usage, "prompt_tokens", None) or None,
-        output_tokens=getattr(usage, "completion_tokens", None) or None,
-        cached_input_tokens=getattr(getattr(usage, "prompt_tokens_details", None), "cached_tokens", None),
-    )
 
 
 def _retry_after_s(error: Exception) -> float | None:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from reportcard.config import Settings
 from reportcard.errors import InputError, ReportcardError
 from reportcard.judging.caller import Tab
-from reportcard.judging.case import Question
 from reportcard.judging.docket import Docket
 from reportcard.judging.families import family_of
 from reportcard.judging.findings import findings_of
+from reportcard.judging.hearing import Question
 from reportcard.judging.judge import Judge
 from reportcard.judging.measures import Agreement, Padding, Spread
 from reportcard.judging.rubrics import prompt_text
@@ -75,17 +75,17 @@ def _hear(
             'No reply has a label that the judge can be tested on. Add `labels`, such as {"completeness":'
             f' "fail"}}, for any of: {", ".join(docket.rubrics)}.'
         )
-    hearings = [
-        [docket.case(each, own) for each in [reply] * runs + [_padded(reply)]] for reply, own in asked
+    retrials = [
+        [docket.hearing(each, own) for each in [reply] * runs + [_padded(reply)]] for reply, own in asked
     ]
-    cases = [case for hearing in hearings for case in hearing]
-    for done, _ in enumerate(judge.hear(cases), 1):
-        on_progress("Judge", done, len(cases))
+    hearings = [hearing for retrial in retrials for hearing in retrial]
+    for done, _ in enumerate(judge.hear(hearings), 1):
+        on_progress("Judge", done, len(hearings))
     if judge.stop:
         raise ReportcardError(f"{judge.stop} The check did not finish.")
     items = []
-    for (reply, questions), hearing in zip(asked, hearings, strict=True):
-        *plain, padded = map(findings_of, hearing)
+    for (reply, questions), retrial in zip(asked, retrials, strict=True):
+        *plain, padded = map(findings_of, retrial)
         items += [
             _Item(name, reply.labels[name].lower(), [run[name] for run in plain], padded[name])
             for name in (question.name for question in questions)

@@ -5,9 +5,9 @@ from threading import Lock
 from typing import Self
 
 from reportcard.backends.judge import Completion, JudgeModel, JudgeStopped, Messages, TryLater, Unreachable
-from reportcard.backends.judge_pace import Pace
 from reportcard.config.judge import JudgeSettings
 from reportcard.judging.prompt import estimated_tokens, prompt_tokens
+from reportcard.judging.rate_limit import RateLimit
 from reportcard.judging.spending import Allowance
 from reportcard.judging.verdicts import SCHEMA
 from reportcard.model import Usage
@@ -50,7 +50,7 @@ class Caller:
         self.tab = Tab()
         self._settings, self._allowance = settings, allowance
         self._model = JudgeModel(settings, SCHEMA)
-        self._pace = Pace(settings.requests_per_minute)
+        self._rate_limit = RateLimit(settings.requests_per_minute)
         self._lock = Lock()
 
     def call(self, messages: Messages) -> tuple[Completion, Tab]:
@@ -69,16 +69,16 @@ class Caller:
                     raise JudgeStopped(
                         f"The judge's server asks for a pause of {wait_s:,.0f} s."
                     ) from setback
-                self._pace.hold(wait_s)
+                self._rate_limit.hold(wait_s)
 
     def close(self) -> None:
-        self._pace.close()
+        self._rate_limit.close()
 
     def _call_once(self, messages: Messages) -> tuple[Completion, Tab]:
         expected = prompt_tokens(messages)
         most = Usage(input_tokens=expected * _PROMPT_MARGIN, output_tokens=self._settings.max_output_tokens)
         with self._allowance.reserve(most) as charge:
-            if not self._pace.wait_for_turn():
+            if not self._rate_limit.wait_for_turn():
                 raise Cancelled
             try:
                 completion = self._model.complete(messages)

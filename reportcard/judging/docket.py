@@ -10,7 +10,7 @@ from reportcard.config import Settings
 from reportcard.config.criteria import load_criteria
 from reportcard.digest import digest
 from reportcard.errors import InputError, did_you_mean
-from reportcard.judging.case import Case, Question
+from reportcard.judging.hearing import Hearing, Question
 from reportcard.judging.rubrics import Rubric, all_rubrics, prompt_text
 from reportcard.model import Finding, Reply
 
@@ -59,17 +59,17 @@ class Docket:
             if name in local and self._is_asked(name, local[name], reply)
         ]
 
-    def case(self, reply: Reply, questions: Iterable[Question]) -> Case:
-        case = Case(reply, list(questions), self.settings, self.notes)
-        for question in case.questions:
+    def hearing(self, reply: Reply, questions: Iterable[Question]) -> Hearing:
+        hearing = Hearing(reply, list(questions), self.settings, self.notes)
+        for question in hearing.questions:
             if lacking := question.rubric.lacking(reply):
                 why = f"The judge cannot decide this, as the record lacks the {' and '.join(lacking)}."
-            elif case.too_long:
+            elif hearing.too_long:
                 why = "The reply and its sources are longer than [judge] max_characters, so it was not sent."
             else:
                 continue
-            case.unanswered[question.name] = Finding("unverified", why, by="judge")
-        return case
+            hearing.unanswered[question.name] = Finding("unverified", why, by="judge")
+        return hearing
 
     def _is_asked(self, name: str, finding: Finding, reply: Reply) -> bool:
         judge = self.settings.judge

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reportcard.checks.base import quoted
-from reportcard.judging.case import Case, Question
+from reportcard.judging.hearing import Hearing, Question
 from reportcard.judging.record import Place, Record
 from reportcard.judging.verdicts import SCORES, Quote, Verdict
 from reportcard.model import Evidence, Finding
@@ -22,14 +22,14 @@ class _Located(NamedTuple):
     source: Place | None
 
 
-def findings_of(case: Case) -> dict[str, Finding]:
+def findings_of(hearing: Hearing) -> dict[str, Finding]:
     """A finding for each question that has been put to the judge."""
     findings = {}
-    for question in case.questions:
-        if question.name in case.answers:
-            findings[question.name] = _over_local(_answered(case, question), question.local)
-        elif question.name in case.unanswered:
-            findings[question.name] = _over_local(case.unanswered[question.name], question.local)
+    for question in hearing.questions:
+        if question.name in hearing.answers:
+            findings[question.name] = _over_local(_answered(hearing, question), question.local)
+        elif question.name in hearing.unanswered:
+            findings[question.name] = _over_local(hearing.unanswered[question.name], question.local)
     return findings
 
 
@@ -44,19 +44,21 @@ def _over_local(judged: Finding, local: Finding | None) -> Finding:
     return replace(local, details=(local.details or {}) | {"judge": judged.status})
 
 
-def _answered(case: Case, question: Question) -> Finding:
-    answer = case.answers[question.name]
+def _answered(hearing: Hearing, question: Question) -> Finding:
+    answer = hearing.answers[question.name]
     try:
-        finding = _believed(answer.verdict, question, case.record)
+        finding = _believed(answer.verdict, question, hearing.record)
     except _Unproven as why:
         finding = Finding("unverified", str(why))
-    version = case.prompt_version(question)
+    version = hearing.prompt_version(question)
     details = {
-        "model": case.settings.judge.model,
+        "model": hearing.settings.judge.model,
         "prompt": version,
         **answer.model_dump(exclude={"verdict"}),
     }
-    return replace(finding, by="judge", details=details, fingerprint=version, inputs=case.record.digest[:8])
+    return replace(
+        finding, by="judge", details=details, fingerprint=version, inputs=hearing.record.digest[:8]
+    )
 
 
 def _believed(verdict: Verdict | None, question: Question, record: Record) -> Finding:

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from reportcard.backends.judge import JudgeStopped
 from reportcard.config import Settings
 from reportcard.config.criteria import Criterion
-from reportcard.judging.case import Case, Question
 from reportcard.judging.docket import Docket
 from reportcard.judging.findings import findings_of
+from reportcard.judging.hearing import Hearing, Question
 from reportcard.judging.judge import Judge
 from reportcard.judging.rubrics import Rubric
 from reportcard.model import Finding, Reply
@@ -20,9 +20,9 @@ def judge_findings(
     """The local findings of each reply, with the judge's in place of those that it decides."""
     docket = Docket.of(settings)
     pairs = list(zip(replies, local, strict=True))
-    cases = [docket.case(reply, docket.questions(reply, found)) for reply, found in pairs]
+    hearings = [docket.hearing(reply, docket.questions(reply, found)) for reply, found in pairs]
     return [
-        {**found, **judged} for found, judged in zip(local, hear_all(cases, Judge(settings)), strict=True)
+        {**found, **judged} for found, judged in zip(local, hear_all(hearings, Judge(settings)), strict=True)
     ]
 
 
@@ -34,21 +34,21 @@ def judge_rules(
         reason = "Only a judge can decide this, and [judge] model is not set."
         return [[Finding("unverified", reason, awaiting="judge") for _ in own] for own in rules]
     docket = Docket.of(settings)
-    cases = [
-        docket.case(
+    hearings = [
+        docket.hearing(
             reply, (Question(f"rule_{n}", Rubric.of(Criterion(rule=rule))) for n, rule in enumerate(own, 1))
         )
         for reply, own in zip(replies, rules, strict=True)
     ]
-    return [list(findings.values()) for findings in hear_all(cases, Judge(settings))]
+    return [list(findings.values()) for findings in hear_all(hearings, Judge(settings))]
 
 
-def hear_all(cases: Sequence[Case], judge: Judge) -> list[dict[str, Finding]]:
-    """The findings of each case, in order. What the cap left open is unverified."""
-    deque(judge.hear(cases), maxlen=0)
+def hear_all(hearings: Sequence[Hearing], judge: Judge) -> list[dict[str, Finding]]:
+    """The findings of each hearing, in order. What the cap left open is unverified."""
+    deque(judge.hear(hearings), maxlen=0)
     if isinstance(judge.stop, JudgeStopped):
         raise judge.stop
-    for case in cases:
-        for question in case.open_questions:
-            case.unanswered[question.name] = Finding("unverified", str(judge.stop), awaiting="judge")
-    return [findings_of(case) for case in cases]
+    for hearing in hearings:
+        for question in hearing.open_questions:
+            hearing.unanswered[question.name] = Finding("unverified", str(judge.stop), awaiting="judge")
+    return [findings_of(hearing) for hearing in hearings]

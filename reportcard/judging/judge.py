@@ -1,4 +1,4 @@
-"""Hears many cases at once. No case stops the others; the cap, a wrong key or a dead server does."""
+"""Holds many hearings at once. None stops the others; the cap, a wrong key or a dead server does."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -9,7 +9,7 @@ from pathlib import Path
 from reportcard.backends.judge import CallFailed, JudgeStopped, Messages, Refused
 from reportcard.config import Settings
 from reportcard.judging.caller import Caller, Cancelled, Tab
-from reportcard.judging.case import Case, Question
+from reportcard.judging.hearing import Hearing, Question
 from reportcard.judging.prompt import messages_for, rounds, with_repair
 from reportcard.judging.spending import Allowance, CapReached
 from reportcard.judging.verdicts import Answer, Verdict, read_verdicts
@@ -35,17 +35,18 @@ class Judge:
     def tab(self) -> Tab:
         return self._caller.tab
 
-    def hear(self, cases: Iterable[Case]) -> Iterator[Case]:
-        """Each case as it ends. Once `stop` is set, no more begin, and some end with questions open."""
-        waiting = iter(cases)
-        running: set[Future[Case]] = set()
+    def hear(self, hearings: Iterable[Hearing]) -> Iterator[Hearing]:
+        """Each hearing as it ends. Once `stop` is set, no more begin, and some end with questions open."""
+        waiting = iter(hearings)
+        running: set[Future[Hearing]] = set()
         with ThreadPoolExecutor(self._concurrency) as pool:
             try:
                 while True:
                     # One call goes first, so that a wrong key is tried only once.
                     room = (self._concurrency if self.tab.calls or self._failures else 1) - len(running)
                     running |= {
-                        pool.submit(self._hear, case) for case in islice(waiting, 0 if self.stop else room)
+                        pool.submit(self._hear, hearing)
+                        for hearing in islice(waiting, 0 if self.stop else room)
                     }
                     if not running:
                         return
@@ -54,20 +55,20 @@ class Judge:
             finally:
                 self._caller.close()
 
-    def _hear(self, case: Case) -> Case:
+    def _hear(self, hearing: Hearing) -> Hearing:
         try:
-            for questions in rounds(case):
-                self._ask(case, questions)
+            for questions in rounds(hearing):
+                self._ask(hearing, questions)
         except (CapReached, JudgeStopped) as stop:
             self.stop = self.stop or stop
             self._caller.close()
         except Cancelled:
             pass
-        return case
+        return hearing
 
-    def _ask(self, case: Case, questions: Sequence[Question]) -> None:
+    def _ask(self, hearing: Hearing, questions: Sequence[Question]) -> None:
         try:
-            verdicts, tab = self._verdicts(messages_for(case, questions))
+            verdicts, tab = self._verdicts(messages_for(hearing, questions))
         except Refused as refusal:
             finding = Finding("unverified", f"The judge's provider will not read this reply: {refusal}")
         except _Unreadable as unreadable:
@@ -81,10 +82,12 @@ class Judge:
             finding = Finding("error", f"The call to the judge failed: {failure}")
         else:
             for place, question in enumerate(questions):
-                case.answers[question.name] = _answer(verdicts.get(question.name), tab, place, len(questions))
+                hearing.answers[question.name] = _answer(
+                    verdicts.get(question.name), tab, place, len(questions)
+                )
             return
         finding.by = "judge"
-        case.unanswered |= {question.name: finding for question in questions}
+        hearing.unanswered |= {question.name: finding for question in questions}
 
     def _verdicts(self, messages: Messages) -> tuple[dict[str, Verdict], Tab]:
         total = Tab()

@@ -4,30 +4,30 @@ from collections.abc import Iterator, Sequence
 from string import Template
 
 from reportcard.backends.judge import Messages
-from reportcard.judging.case import Case, Question
+from reportcard.judging.hearing import Hearing, Question
 from reportcard.judging.rubrics import prompt_text
 
 _QUESTIONS_A_CALL = 24
 _BYTES_A_TOKEN = 4
 
 
-def rounds(case: Case) -> Iterator[list[Question]]:
+def rounds(hearing: Hearing) -> Iterator[list[Question]]:
     """The open questions, as many together as one call can answer."""
-    questions = case.open_questions
+    questions = hearing.open_questions
     for start in range(0, len(questions), _QUESTIONS_A_CALL):
         yield questions[start : start + _QUESTIONS_A_CALL]
 
 
-def messages_for(case: Case, questions: Sequence[Question]) -> Messages:
+def messages_for(hearing: Hearing, questions: Sequence[Question]) -> Messages:
     # A text cannot hold its own hash, so nothing in the record can pass for a heading.
-    fence = case.record.digest[:12]
+    fence = hearing.record.digest[:12]
     instructions = Template(prompt_text("instructions.txt")).substitute(
         fence=fence,
-        notes=case.notes,
+        notes=hearing.notes,
         rules="\n".join(question.rubric.wording(question.name) for question in questions),
     )
-    blocks = [(block.name, block.content.text) for block in case.record.blocks]
-    answer = case.record.answer.content.text
+    blocks = [(block.name, block.content.text) for block in hearing.record.blocks]
+    answer = hearing.record.answer.content.text
     for question in questions:
         if claims := [answer[start:end] for start, end in question.open_claims]:
             blocks.append((f"open claims for {question.name}", "\n".join(claims)))

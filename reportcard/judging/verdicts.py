@@ -1,13 +1,13 @@
 """What the judge says, before anything of it is believed."""
 
 from collections import Counter
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, StringConstraints
 
 SCORES = {"met": 1.0, "slip": 0.75, "partly": 0.5, "barely": 0.25, "broken": 0.0}
 """The anchors of the scale, which the instructions describe."""
-_WORDS = (*SCORES, "not_applicable", "unsure")
+_Word = Literal["met", "slip", "partly", "barely", "broken", "not_applicable", "unsure"]
 
 _Text = Annotated[str, BeforeValidator(lambda text: text or ""), StringConstraints(strip_whitespace=True)]
 
@@ -21,10 +21,7 @@ class Verdict(BaseModel):
     rule: str
     reasoning: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     quotes: list[Quote] = []
-    verdict: Annotated[
-        Literal["met", "slip", "partly", "barely", "broken", "not_applicable", "unsure"],
-        BeforeValidator(lambda word: str(word).strip().lower()),
-    ]
+    verdict: Annotated[_Word, BeforeValidator(lambda word: str(word).strip().lower())]
 
 
 class _Response(BaseModel):
@@ -58,7 +55,7 @@ SCHEMA = _object(
             rule=_STRING,
             reasoning=_STRING,
             quotes={"type": "array", "items": _object(answer=_STRING, source=_STRING)},
-            verdict={**_STRING, "enum": list(_WORDS)},
+            verdict={**_STRING, "enum": list(get_args(_Word))},
         ),
     }
 )

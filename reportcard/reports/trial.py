@@ -9,8 +9,8 @@ from reportcard.config import Settings
 from reportcard.config.criteria import load_criteria
 from reportcard.errors import InputError
 from reportcard.judging.caller import Tab
-from reportcard.judging.case import Question
 from reportcard.judging.docket import Docket
+from reportcard.judging.hearing import Question
 from reportcard.judging.in_memory import hear_all
 from reportcard.judging.judge import Judge
 from reportcard.judging.rubrics import Rubric
@@ -47,7 +47,7 @@ def try_criteria(
     require_known(only, criteria, "--only")
     questions = [Question(name, Rubric.of(criteria[name])) for name in dict.fromkeys(only or criteria)]
     docket, judge, replies = Docket.of(settings), Judge(settings, store.folder), _replies(store, ids, last)
-    findings = hear_all([docket.case(reply, questions) for reply in replies], judge)
+    findings = hear_all([docket.hearing(reply, questions) for reply in replies], judge)
     family_of: dict[str, Family] = {name: criterion.family for name, criterion in criteria.items()}
     cards = [Card(reply, own, family_of) for reply, own in zip(replies, findings, strict=True)]
     return Trial(cards, judge.tab, str(judge.stop) if judge.stop else None)

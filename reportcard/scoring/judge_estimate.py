@@ -8,8 +8,8 @@ from reportcard.checks.registry import enabled_checks
 from reportcard.checks.runner import run_checks
 from reportcard.config import Settings
 from reportcard.judging.caller import Tab
-from reportcard.judging.case import Case
 from reportcard.judging.docket import Docket
+from reportcard.judging.hearing import Hearing
 from reportcard.judging.prompt import messages_for, prompt_tokens, rounds
 from reportcard.judging.spending import Allowance
 from reportcard.model import Usage
@@ -48,16 +48,16 @@ def estimate_judging(
     docket, allowance = Docket.of(settings), Allowance(settings, store.folder)
     waiting = JudgeQueue(docket).waiting(store, selection, retry=True)
     keys = [key for key, in_sample in waiting.items() if in_sample]
-    cases = _cases(store, docket, Random(0).sample(keys, min(len(keys), _REPLIES_READ)), checks)
+    hearings = _hearings(store, docket, Random(0).sample(keys, min(len(keys), _REPLIES_READ)), checks)
     calls = [
         Usage(
-            input_tokens=prompt_tokens(messages_for(case, questions)),
+            input_tokens=prompt_tokens(messages_for(hearing, questions)),
             output_tokens=len(questions) * _OUTPUT_TOKENS_A_VERDICT,
         )
-        for case in cases
-        for questions in rounds(case)
+        for hearing in hearings
+        for questions in rounds(hearing)
     ]
-    scale = len(keys) / max(len(cases), 1)
+    scale = len(keys) / max(len(hearings), 1)
     priced = allowance.cost_usd(Usage()) is not None
     tab = Tab(
         round(len(calls) * scale),
@@ -65,11 +65,11 @@ def estimate_judging(
         round(sum(call.output_tokens or 0 for call in calls) * scale),
         sum(allowance.cost_usd(call) or 0 for call in calls) * scale if priced else None,
     )
-    local = (question.local for case in cases for question in case.open_questions)
+    local = (question.local for hearing in hearings for question in hearing.open_questions)
     return Estimate(len(keys), tab, str(allowance), any(each and each.awaiting == "model" for each in local))
 
 
-def _cases(store: Store, docket: Docket, keys: list[str], checks: Iterable[str] | None) -> list[Case]:
+def _hearings(store: Store, docket: Docket, keys: list[str], checks: Iterable[str] | None) -> list[Hearing]:
     """Rules are cheap, so they run here on whatever has not been scored."""
     with store.turn() as db:
         stored = load_grades(db, keys)
@@ -77,8 +77,8 @@ def _cases(store: Store, docket: Docket, keys: list[str], checks: Iterable[str] 
     replies, earlier = [grade.reply for grade in grades], [grade.local for grade in grades]
     judged = [check for check in enabled_checks(docket.settings, checks) if check.name in docket.rubrics]
     local = run_checks(judged, replies, docket.settings, use_models=False, earlier=earlier)
-    cases = [
-        docket.case(reply, docket.questions(reply, own)) for reply, own in zip(replies, local, strict=True)
+    hearings = [
+        docket.hearing(reply, docket.questions(reply, own)) for reply, own in zip(replies, local, strict=True)
     ]
-    recall_answers(store, cases)
-    return cases
+    recall_answers(store, hearings)
+    return hearings

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from reportcard.judging.case import Case
 from reportcard.judging.docket import Docket
+from reportcard.judging.hearing import Hearing
 from reportcard.judging.verdicts import Answer
 from reportcard.store.database import Store
 from reportcard.store.judging import cached_answers, waiting_for_judge
@@ -41,22 +41,26 @@ class JudgeQueue:
         return self.docket.version
 
 
-def recall_answers(store: Store, cases: Sequence[Case]) -> None:
+def recall_answers(store: Store, hearings: Sequence[Hearing]) -> None:
     """Fill in what the judge has already said about the same text."""
-    asked = [(case, each.name, case.cache_key(each)) for case in cases for each in case.open_questions]
+    asked = [
+        (hearing, each.name, hearing.cache_key(each))
+        for hearing in hearings
+        for each in hearing.open_questions
+    ]
     if not asked:
         return
     with store.turn() as db:
         cached = cached_answers(db, [key for _, _, key in asked])
-    for case, name, key in asked:
+    for hearing, name, key in asked:
         if key in cached:
-            case.answers[name] = Answer.model_validate_json(cached[key])
+            hearing.answers[name] = Answer.model_validate_json(cached[key])
 
 
-def answers_to_cache(cases: Iterable[Case]) -> dict[tuple[str, str], str]:
+def answers_to_cache(hearings: Iterable[Hearing]) -> dict[tuple[str, str], str]:
     return {
-        (case.reply.key, case.cache_key(question)): answer.model_dump_json()
-        for case in cases
-        for question in case.questions
-        if (answer := case.answers.get(question.name))
+        (hearing.reply.key, hearing.cache_key(question)): answer.model_dump_json()
+        for hearing in hearings
+        for question in hearing.questions
+        if (answer := hearing.answers.get(question.name))
     }

@@ -9,9 +9,9 @@ from filelock import FileLock, Timeout
 from reportcard.backends.judge import JudgeStopped
 from reportcard.config import Settings
 from reportcard.judging.caller import Tab
-from reportcard.judging.case import Case
 from reportcard.judging.docket import Docket
 from reportcard.judging.findings import findings_of
+from reportcard.judging.hearing import Hearing
 from reportcard.judging.judge import Judge
 from reportcard.scoring.causes import causes_of
 from reportcard.scoring.judge_queue import JudgeQueue, Stage, answers_to_cache, recall_answers
@@ -114,11 +114,11 @@ class _Sitting:
                 save_grades(db, rows)
 
     def hear(self, judge: Judge, keys: Sequence[str], on_progress: OnProgress) -> None:
-        unsaved: list[Case] = []
+        unsaved: list[Hearing] = []
         saved_at = monotonic()
         try:
-            for done, case in enumerate(judge.hear(self._cases(keys)), 1):
-                unsaved.append(case)
+            for done, hearing in enumerate(judge.hear(self._hearings(keys)), 1):
+                unsaved.append(hearing)
                 if monotonic() - saved_at > _SAVE_EVERY_S:
                     self._save(unsaved)
                     unsaved, saved_at = [], monotonic()
@@ -132,35 +132,39 @@ class _Sitting:
                 stored = load_grades(db, keys[start : start + size])
             yield [grade for row in stored if (grade := row.decode()).current]
 
-    def _cases(self, keys: Sequence[str]) -> Iterator[Case]:
+    def _hearings(self, keys: Sequence[str]) -> Iterator[Hearing]:
         for grades in self._load(keys, _BATCH):
-            cases = []
+            hearings = []
             for grade in grades:
                 self._grades[grade.reply.key] = grade
                 chosen = {name: finding for name, finding in grade.local.items() if name in self._chosen}
-                cases.append(self._docket.case(grade.reply, self._docket.questions(grade.reply, chosen)))
-            recall_answers(self._store, cases)
-            yield from cases
+                hearings.append(
+                    self._docket.hearing(grade.reply, self._docket.questions(grade.reply, chosen))
+                )
+            recall_answers(self._store, hearings)
+            yield from hearings
 
-    def _save(self, cases: Sequence[Case]) -> None:
+    def _save(self, hearings: Sequence[Hearing]) -> None:
         """A reply that changed meanwhile stays pending, and finds its answers in the cache."""
         graded = [
-            (self._grades.pop(case.reply.key), case) for case in cases if case.reply.key in self._grades
+            (self._grades.pop(hearing.reply.key), hearing)
+            for hearing in hearings
+            if hearing.reply.key in self._grades
         ]
-        updated = [self._updated(grade, case) for grade, case in graded if not case.open_questions]
+        updated = [self._updated(grade, hearing) for grade, hearing in graded if not hearing.open_questions]
         rows, answers = (
             [grade_row(grade, causes_of(grade.findings)) for grade in updated],
-            answers_to_cache(cases),
+            answers_to_cache(hearings),
         )
         if rows or answers:
             with self._store.turn() as db:
                 cache_answers(db, answers)
                 self.finished += len(rows) - len(save_grades(db, rows))
 
-    def _updated(self, grade: Grade, case: Case) -> Grade:
+    def _updated(self, grade: Grade, hearing: Hearing) -> Grade:
         kept = {name: finding for name, finding in grade.judged.items() if name not in self._chosen}
-        judged = kept | findings_of(case)
+        judged = kept | findings_of(hearing)
         stage: Stage = "done" if self._docket.rubrics.keys() <= self._chosen else "partial"
-        if any(finding.status == "error" for finding in case.unanswered.values()):
+        if any(finding.status == "error" for finding in hearing.unanswered.values()):
             stage = "error"
         return replace(grade, judged=judged, judge_progress=self.queue.mark(stage))

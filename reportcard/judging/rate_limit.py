@@ -4,7 +4,7 @@ from threading import Event, Lock
 from time import monotonic
 
 
-class Pace:
+class RateLimit:
     def __init__(self, requests_per_minute: float) -> None:
         self._gap_s = 60 / requests_per_minute
         self._next_at = 0.0

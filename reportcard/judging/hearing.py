@@ -29,7 +29,7 @@ class Question:
 
 
 @dataclass
-class Case:
+class Hearing:
     reply: Reply
     questions: list[Question]
     settings: Settings
