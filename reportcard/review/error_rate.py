@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reportcard.model import Status
+from reportcard.model import Status, family_status
 from reportcard.reports.tally import Tally
 from reportcard.review.rates import (
     FEWEST_LABELS,
@@ -55,14 +55,8 @@ class ErrorRate:
 
 def claims_verdict(statuses: Mapping[str, Status]) -> Status:
     """What the checks on claims come to, of those that have run."""
-    found = {statuses[name] for name in CLAIM_CHECKS if name in statuses}
-    return (
-        "fail"
-        if "fail" in found
-        else "unverified"
-        if not found or found & {"unverified", "error"}
-        else "pass"
-    )
+    found: list[Status] = [statuses[name] for name in CLAIM_CHECKS if name in statuses]
+    return family_status([*found, "pass"]) if found else "unverified"
 
 
 def round_results(rounds: Iterable[Round], wrong: Mapping[str, bool]) -> list[RoundResult]:

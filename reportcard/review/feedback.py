@@ -18,6 +18,8 @@ _COLUMNS = (
     Column("correct", ("what_is_correct", "correct_answer", "right_answer", "correction")),
     Column("note", ("comment", "notes")),
     Column("by", ("given_by", "agent", "author")),
+    Column("user_id", ("user",)),
+    Column("session_id", ("session",)),
 )
 _SPELLINGS = {
     "thumbs_up": ("thumbsup", "thumbup", "up", "👍", "good", "like", "positive", "1", "+1"),
@@ -69,10 +71,11 @@ def only_key(name: str, keys: Mapping[str, list[str]]) -> str:
 
 
 def _feedback(row: Row) -> Feedback:
-    reply, correct, note, by = (_text(row, column) for column in ("reply", "correct", "note", "by"))
+    texts = ("reply", "correct", "note", "by", "user_id", "session_id")
+    reply, correct, *others = (_text(row, column) for column in texts)
     if not reply:
         raise BadCell("reply: the reply's id, key or trace id is missing.")
-    return Feedback(reply, _signal(row, correct), correct, note, by)
+    return Feedback(reply, _signal(row, correct), correct, *others)
 
 
 def _signal(row: Row, correct: str | None) -> str:

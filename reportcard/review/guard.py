@@ -40,7 +40,7 @@ class Decision:
 
 
 def guard(reply: Reply | Mapping[str, Any], settings: Settings | None = None) -> Decision:
-    """Withhold a wrong number, someone else's data, and whatever a broken rule could not read.
+    """Withhold a wrong number, someone else's data, and whatever a rule could not decide.
 
     `reply` may be a row of a reply log. The settings default to those that the commands would use.
     """
@@ -50,7 +50,12 @@ def guard(reply: Reply | Mapping[str, Any], settings: Settings | None = None) ->
         raise InputError("The reply has no answer to check.")
     checks = [check for check in (NUMBER_CHECK, PII_CHECK) if not why_off(check, settings)]
     [findings] = run_checks(checks, [reply], settings, use_models=False)
-    if objections := [found.reason for found in findings.values() if found.status in ("fail", "error")]:
+    objections = [
+        found.reason if found.status == "fail" else f"{name} could not decide. {found.reason}"
+        for name, found in findings.items()
+        if found.status not in ("pass", "not_applicable")
+    ]
+    if objections:
         return Decision("withhold", " ".join(objections), _contradicted(findings, settings), findings)
     reason = " ".join(found.reason for found in findings.values()) or "Both rules are disabled."
     return Decision("send", reason, None, findings)

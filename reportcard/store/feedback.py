@@ -19,17 +19,23 @@ class Feedback:
     """The answer to "what is correct?"."""
     note: str | None = None
     given_by: str | None = None
+    user_id: str | None = None
+    session_id: str | None = None
 
     @property
     def slot(self) -> str:
         """A thumb takes the place of the same person's earlier one. A flag replaces only its own copy."""
-        return digest(self if self.signal == "agent_flag" else (self.reply, self.given_by))
+        return digest(self if self.signal == "agent_flag" else (self.reply, self.given_by or self.user_id))
 
 
 def save_feedback(db: Connection, given: Iterable[Feedback]) -> None:
     latest = {feedback.slot: feedback for feedback in given}
     delete_rows(db, "feedback", "slot", latest)
-    insert_rows(db, "feedback", [asdict(feedback) | {"slot": slot} for slot, feedback in latest.items()])
+    rows = [
+        asdict(one) | {"slot": slot, "user_id": one.user_id or one.given_by, "trace_id": one.reply.lower()}
+        for slot, one in latest.items()
+    ]
+    insert_rows(db, "feedback", rows)
     match_feedback(db)
 
 
@@ -45,7 +51,7 @@ def match_feedback(db: Connection) -> None:
                 SELECT slot, arg_max(replies.key, happened_at) AS key
                 FROM feedback JOIN replies ON {named} WHERE feedback.key IS NULL GROUP BY slot) found
             WHERE feedback.slot = found.slot""")
-    # With no reply it belongs to nobody, so `forget` could never find it.
+    # If it has no reply and names nobody, `forget` could never find it.
     db.execute(
         "DELETE FROM feedback WHERE key IS NULL AND received_at < timezone('UTC', now()) - to_days(?)",
         [WAITS_FOR_ITS_REPLY_DAYS],

@@ -2,6 +2,7 @@ import httpx
 import pytest
 from helpers import json_lines, store_replies
 
+from reportcard.checks.facts.figures import MOST_FIGURES
 from reportcard.config import Settings, load_settings
 from reportcard.errors import InputError
 from reportcard.ingest.http_receiver import receiver_app
@@ -46,6 +47,12 @@ def test_a_number_that_no_row_fits_is_withheld(facts):
     )
     assert (decision.action, decision.row) == ("withhold", None)
     assert "no row" in decision.reason
+
+
+def test_a_reply_that_a_rule_cannot_decide_is_withheld(facts):
+    decision = guard({"question": QUESTION, "answer": "The joining fee is £25. " * (MOST_FIGURES + 1)})
+    assert decision.action == "withhold"
+    assert "number_check could not decide" in decision.reason
 
 
 def test_someone_elses_data_is_withheld_and_the_customers_own_is_not():
@@ -112,3 +119,23 @@ def test_acknowledged_feedback_shows_on_the_card_without_any_scoring(client, sto
     store_replies(store, [{"question": "Hi", "answer": "Hello."}])
     client.post("/v1/feedback", json={"reply": "r0", "signal": "agent_flag", "correct": "It is £10."})
     assert json_lines(cli("cards", "--format", "jsonl").stdout)[0]["signals"] == ["agent_flag"]
+
+
+@pytest.mark.parametrize(
+    ("whose", "forgotten"),
+    [
+        ({"by": "u-7"}, ["--user", "u-7"]),
+        ({"by": "desk-2", "user_id": "u-7"}, ["--user", "u-7"]),
+        ({"session_id": "s-7"}, ["--session", "s-7"]),
+    ],
+)
+def test_forget_reaches_feedback_whose_reply_never_came(client, store, cli, whose, forgotten):
+    for reply, more in (("r0", whose), ("r1", {"by": "u-8"})):
+        client.post("/v1/feedback", json={"reply": reply, "signal": "thumbs_down"} | more)
+
+    cli("forget", *forgotten)
+
+    store_replies(store, [{"question": "Hi", "answer": "Hello."}] * 2)
+    update_signals(store, Settings())
+    cards = json_lines(cli("cards", "--format", "jsonl").stdout)
+    assert {card["id"]: card["signals"] for card in cards} == {"r0": [], "r1": ["thumbs_down"]}

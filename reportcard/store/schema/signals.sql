@@ -18,6 +18,10 @@ CREATE TABLE feedback (
     correct VARCHAR,
     note VARCHAR,
     given_by VARCHAR,
+    -- Whose it is, so that it can be erased even if its reply never comes.
+    user_id VARCHAR,
+    session_id VARCHAR,
+    trace_id VARCHAR,
     received_at TIMESTAMP NOT NULL DEFAULT timezone('UTC', now())
 );
 
