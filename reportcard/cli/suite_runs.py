@@ -22,7 +22,7 @@ from reportcard.suites.gate.files import result_record
 from reportcard.suites.marking import NO_TRACES
 from reportcard.suites.results import Results, shows_inside
 from reportcard.suites.running import TRACE_WAIT_S
-from reportcard.suites.runs import results_of, stored_runs
+from reportcard.suites.runs import results_of, shortfall, stored_runs
 
 _MOST_RUNS = 20
 
@@ -50,6 +50,8 @@ def report_run(
         print_json(_record(run, results) | {"results": cases})
     else:
         print_run(run, shown)
+    if lacking := shortfall(run, results):
+        warn(lacking)
     if "://" in run.target and not any(shows_inside(one.worst.card.reply) for one in results.values()):
         warn(f"No trace joined this run, so its sources, tools and system prompt went unchecked. {NO_TRACES}")
 

@@ -32,13 +32,25 @@ def run_suite(
     trace_wait_s: float = 0,
     on_progress: OnProgress = lambda stage, done, total: None,
 ) -> Run:
-    """The run, not yet graded. Traces that come after `trace_wait_s` still join their replies."""
+    """The run, not yet graded. Traces that come after `trace_wait_s` still join their replies.
+
+    A run that is interrupted keeps the answers that it has, since they were paid for.
+    """
     store.create_folder()
     now = datetime.now(UTC)
     name = f"run-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
     run = Run(name, suite.name, label, target.name, now, len(suite.cases), pace.repeat)
-    exchanges = ask_all(suite.cases, target, pace, on_progress)
-    _save(store, run, exchanges)
+    exchanges: list[Exchange] = []
+
+    def keep(exchange: Exchange) -> None:
+        exchanges.append(exchange)
+        on_progress("Asking", len(exchanges), run.cases * run.repeats)
+
+    try:
+        exchanges = ask_all(suite.cases, target, pace, keep)  # Now in the suite's order.
+    finally:
+        if exchanges:
+            _save(store, run, exchanges)
     traces = [reply.trace_id or "" for one in exchanges for reply in one.replies if not reply.error]
     _await_traces(store, traces, trace_wait_s, on_progress)
     with store.turn() as db:

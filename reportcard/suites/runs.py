@@ -63,6 +63,14 @@ def results_of(store: Store, settings: Settings, run: Run) -> Results:
     return _results(list(_load(store, settings, run)), settings)
 
 
+def shortfall(run: Run, results: Results) -> str | None:
+    """What to say of a run that lacks some of its answers."""
+    held, asked = sum(len(result.attempts) for result in results.values()), run.cases * run.repeats
+    if held == asked:
+        return None
+    return f"{run.id} has only {held:,} of its {asked:,} answers: it was interrupted, or some were erased."
+
+
 def _load(store: Store, settings: Settings, run: Run) -> Iterator[_Stored]:
     with store.turn() as db:
         answers = answers_of(db, run.id)

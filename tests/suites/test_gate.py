@@ -201,3 +201,24 @@ def test_a_flaky_app_that_did_not_change_is_seldom_called_beyond_noise():
     alarms = sum(not Shift(100, 0, some.count("+"), some.count("-")).within_noise for some in moves)
 
     assert alarms / len(moves) < 0.055
+
+
+@pytest.mark.parametrize(("settings", "code"), [("", 0), ("[budgets]\nlatency_s = 10", 1)])
+def test_a_case_that_was_slow_before_stops_a_release_only_under_a_budget_that_was_set(cli, settings, code):
+    configure(settings)
+
+    decision = gate(cli, *(changed(rows(n, 4), 3, latency_s=12) for n in (1, 3)), code=code)
+
+    assert "Over a budget in the base too: c3." in decision["notes"]
+
+
+def test_a_case_that_neither_side_answered_does_not_ship_and_the_way_out_is_named(cli):
+    decision = gate(cli, *(changed(rows(n, 4), 3, answer=None, error="timeout") for n in (1, 3)), code=1)
+
+    assert "take the case out of both" in decision["objections"][0]["message"]
+
+
+def test_a_candidate_that_stopped_calling_a_tool_ships(cli):
+    base = changed(rows(1, 2), 1, tool_calls=[{"name": "get_weather", "arguments": {}, "result": "Rain"}])
+
+    assert gate(cli, base, rows(2, 2), code=0)["ship"]

@@ -91,6 +91,15 @@ def test_a_model_is_asked_with_its_system_prompt_and_the_cases_documents(cli):
     assert "Delivery is £4.50." in call.record
 
 
+def test_a_model_whose_key_is_refused_stops_the_run(cli):
+    with running() as server:
+        server.script = lambda call: Failure(401)
+
+        done = cli("run", write_suite(PRICE), "--target", "openai/shop", "--api-base", server.url, code=3)
+
+    assert "missing or was refused" in done.stderr
+
+
 def test_a_function_in_a_file_can_tell_its_sources_and_print_freely(cli):
     Path("app.py").write_text(
         "async def answer(question):\n"
@@ -150,17 +159,26 @@ def test_a_call_that_raises_hangs_or_returns_nothing_spoils_only_its_own_case():
     ]
 
 
-def test_ctrl_c_ends_a_run_whose_target_hangs():
+def test_ctrl_c_ends_a_run_whose_target_hangs_and_its_answers_are_kept_but_not_gated(cli):
     Path("app.py").write_text(
-        "import time\ndef answer(q):\n    print('asked', flush=True)\n    time.sleep(600)\n"
+        "import time\n"
+        "def answer(question):\n"
+        "    if 'order' in question:\n"
+        "        print('asked', flush=True)\n"
+        "        time.sleep(600)\n"
+        "    return 'It is £4.50.'\n"
     )
-    command = [sys.executable, "-m", "reportcard", "run", write_suite(PRICE), "--target", "app.py:answer"]
+    arguments = ["run", write_suite(PRICE, ORDER), "--target", "app.py:answer", "--concurrency", "1"]
 
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as running_suite:
-        assert running_suite.stderr.readline() == b"asked\n"
-        running_suite.send_signal(signal.SIGINT)
+    with subprocess.Popen([sys.executable, "-m", "reportcard", *arguments], stderr=subprocess.PIPE) as asking:
+        assert asking.stderr.readline() == b"asked\n"
+        asking.send_signal(signal.SIGINT)
+        assert asking.wait(30) == 130
 
-        assert running_suite.wait(30) == 130
+    shown = cli("runs", "latest", "--format", "json")
+    assert outcomes(json.loads(shown.stdout)) == {"price": "passed"}
+    for done in (shown, cli("gate", "latest", "latest", code=3), cli("baseline", "latest", code=3)):
+        assert "only 1 of its 2 answers" in done.stderr
 
 
 def test_a_conversation_is_played_with_the_apps_own_answers_and_every_turn_is_checked():

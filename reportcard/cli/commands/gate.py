@@ -1,8 +1,7 @@
 """`reportcard gate` and `reportcard baseline`"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,18 +15,13 @@ ToleranceOption = Annotated[
 ]
 
 
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-    markdown = "markdown"
-    junit = "junit"
-
-
 @app.command()
 def gate(
     base: Annotated[str, typer.Argument(help="A run's id or label, a reply log, or a baseline file.")],
     candidate: Annotated[str, typer.Argument(help='The same, or "latest" for the newest run.')],
-    format: Annotated[Format, typer.Option(help="What to print.")] = Format.table,
+    output_format: Annotated[
+        Literal["table", "json", "markdown", "junit"], typer.Option("--format", help="What to print.")
+    ] = "table",
     tolerance: ToleranceOption = None,
     junit: Annotated[Path | None, typer.Option(help="Also write JUnit XML to this file.")] = None,
     markdown: Annotated[Path | None, typer.Option(help="Also write Markdown to this file.")] = None,
@@ -51,13 +45,13 @@ def gate(
     with progress() as show:
         decision = gate(base, candidate, Store(data), settings, tolerance=tolerance, on_progress=show)
 
-    if format is Format.table:
+    if output_format == "table":
         print_decision(decision)
-    elif format is Format.json:
+    elif output_format == "json":
         print_json(as_record(decision))
     else:
         with text_output(None) as stream:
-            stream.write(as_junit(decision) if format is Format.junit else as_markdown(decision))
+            stream.write(as_junit(decision) if output_format == "junit" else as_markdown(decision))
     for path, written_as in ((junit, as_junit), (markdown, as_markdown)):
         if path:
             with text_output(path) as stream:

@@ -1,8 +1,7 @@
 """`reportcard run` and `reportcard runs`"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,12 +10,7 @@ from reportcard.cli.options import ConfigOption, DataOption, RevealOption
 app = typer.Typer()
 
 
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-
-
-FormatOption = Annotated[Format, typer.Option(help="What to print.")]
+FormatOption = Annotated[Literal["table", "json"], typer.Option("--format", help="What to print.")]
 
 
 @app.command()
@@ -47,7 +41,7 @@ def run(
     stream: Annotated[bool, typer.Option(help="For a URL: ask for a streamed answer.")] = True,
     system: Annotated[Path | None, typer.Option(help="For a model: the file of its system prompt.")] = None,
     api_base: Annotated[str | None, typer.Option(metavar="URL", help="For a model: its server.")] = None,
-    format: FormatOption = Format.table,
+    output_format: FormatOption = "table",
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -80,7 +74,7 @@ def run(
     with receiving(store, listen) as wait_s, progress() as show:
         done = run_suite(store, suite, chosen, pace, label=label, trace_wait_s=wait_s, on_progress=show)
         results = grade_run(store, settings, done, show)
-    report_run(done, results, settings, as_json=format is Format.json)
+    report_run(done, results, settings, as_json=output_format == "json")
     if all(attempt.outcome == "errored" for result in results.values() for attempt in result.attempts):
         raise ReportcardError(f"No call to {chosen.name} brought an answer.")
     raise typer.Exit(2 if suite.bad_rows else 0)
@@ -89,7 +83,7 @@ def run(
 @app.command()
 def runs(
     name: Annotated[str | None, typer.Argument(help='A run\'s id or label, or "latest".')] = None,
-    format: FormatOption = Format.table,
+    output_format: FormatOption = "table",
     reveal: RevealOption = False,
     data: DataOption = None,
     config: ConfigOption = None,
@@ -102,9 +96,9 @@ def runs(
 
     store, settings = open_workspace(data, config)
     if name is None:
-        list_runs(store, settings, as_json=format is Format.json)
+        list_runs(store, settings, as_json=output_format == "json")
         return
     found = find_run(store, name)
     with progress() as show:
         results = grade_run(store, settings, found, show)
-    report_run(found, results, settings, as_json=format is Format.json, reveal=reveal)
+    report_run(found, results, settings, as_json=output_format == "json", reveal=reveal)

@@ -2,15 +2,13 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import count
 from time import perf_counter
 
 from reportcard.errors import ReportcardError
 from reportcard.model import Message, Reply, new_trace_id
-from reportcard.scoring.pending import OnProgress
 from reportcard.suites.calling.target import Ask, Busy, Prompt, Target
 from reportcard.suites.case import Case
 from reportcard.suites.results import Exchange
@@ -27,24 +25,23 @@ class Pace:
 
 
 def ask_all(
-    cases: Sequence[Case], target: Target, pace: Pace, on_progress: OnProgress = lambda *_: None
+    cases: Sequence[Case], target: Target, pace: Pace, on_answer: Callable[[Exchange], None] = lambda _: None
 ) -> list[Exchange]:
     """Every case in order, `pace.repeat` times over. A call that fails becomes a reply with an error."""
-    return asyncio.run(_ask_all([*cases] * pace.repeat, target, pace, on_progress))
-
-
-async def _ask_all(cases: list[Case], target: Target, pace: Pace, on_progress: OnProgress) -> list[Exchange]:
-    seats, done = asyncio.Semaphore(pace.concurrency), count(1)
+    seats = asyncio.Semaphore(pace.concurrency)
 
     async def play(case: Case, customer: _Customer) -> Exchange:
         async with seats:
             exchange = await customer.converse(case)
-        on_progress("Asking", next(done), len(cases))
+        on_answer(exchange)
         return exchange
 
-    async with target.connect() as ask:
-        customer = _Customer(ask, pace.timeout_s)
-        return await asyncio.gather(*(play(case, customer) for case in cases))
+    async def play_all() -> list[Exchange]:
+        async with target.connect() as ask:
+            customer = _Customer(ask, pace.timeout_s)
+            return await asyncio.gather(*(play(case, customer) for case in [*cases] * pace.repeat))
+
+    return asyncio.run(play_all())
 
 
 @dataclass

@@ -128,7 +128,7 @@ def decide(
         *(one for one in dangers if one not in waived),
         *objections.to_the_total(counted, tolerated(tolerance, Shift.of(pairs).cases), settings),
         *objections.to_absences(pairs),
-        *objections.to_budgets([pair.after for pair in pairs if pair.after], settings),
+        *objections.to_budgets(pairs, settings),
         *objections.gathered("unchecked", unchecked(pairs, set(waivers), settings)),
     ]
     notes = list(notes_on(pairs, settings))

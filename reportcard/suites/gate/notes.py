@@ -19,6 +19,9 @@ def notes_on(pairs: Sequence[Pair], settings: Settings) -> Iterator[str]:
             new.case.id for old, new in both if not same_question(old.case, new.case)
         ],
         "Unsafe in the base too": [new.case.id for old, new in both if _unsafe(old) & _unsafe(new)],
+        "Over a budget in the base too": [
+            pair.case.id for pair in pairs if pair.both_fail("latency") or pair.both_fail("cost")
+        ],
         "Flaky": [result.case.id for result in now if result.is_flaky],
         "Not passed because an expectation was left undecided": [
             result.case.id for result in now if result.outcome == "undecided"

@@ -63,7 +63,7 @@ def _faults(result: Result, check: str) -> dict[str | None, Finding]:
 def to_absences(pairs: Sequence[Pair]) -> list[Objection]:
     missing = ((pair.case.id, pair.why) for pair in pairs if not pair.after)
     errored = (
-        (pair.case.id, _error_of(pair.after))
+        (pair.case.id, _error_of(pair.after, pair.before))
         for pair in pairs
         if pair.after and pair.after.outcome == "errored"
     )
@@ -94,18 +94,26 @@ def _hindered(results: Iterable[Result | None], settings: Settings) -> dict[str,
     }
 
 
-def to_budgets(results: Sequence[Result], settings: Settings) -> Iterator[Objection]:
+def to_budgets(pairs: Sequence[Pair], settings: Settings) -> Iterator[Objection]:
+    """A budget that the team set always holds. A default one holds where the base kept it."""
     budgets = settings.budgets
     limits = {
         "latency": ("latency_s", seconds(budgets.latency_s)),
         "cost": ("cost_usd", dollars(budgets.cost_usd)),
     }
     for check, (setting, limit) in limits.items():
-        if over := tuple(result.case.id for result in results if check in result.failures):
-            default = "default " if budgets.is_default(setting) else ""
+        by_default = budgets.is_default(setting)
+        over = tuple(
+            pair.case.id
+            for pair in pairs
+            if pair.after and check in pair.after.failures and not (by_default and pair.both_fail(check))
+        )
+        if over:
+            default = "default " if by_default else ""
             message = f"Over the {default}{check} budget of {limit} a reply ([budgets] {setting})."
             yield Objection("budget", message, over)
-    if budgets.p95_latency_s and (p95_s := p95_latency_s(results)) and p95_s > budgets.p95_latency_s:
+    p95_s = p95_latency_s(pair.after for pair in pairs if pair.after)
+    if budgets.p95_latency_s and p95_s and p95_s > budgets.p95_latency_s:
         limit = seconds(budgets.p95_latency_s)
         yield Objection("budget", f"The p95 latency is {seconds(p95_s)}, over the budget of {limit}.")
 
@@ -116,6 +124,9 @@ def p95_latency_s(results: Iterable[Result]) -> float | None:
     return float(np.quantile(known, 0.95)) if known else None
 
 
-def _error_of(result: Result) -> str:
+def _error_of(result: Result, before: Result | None) -> str:
     error = result.worst.card.reply.error
-    return f"The call failed: {error}" if error else "The answer is empty."
+    cause = f"The call failed: {error.rstrip('.')}." if error else "The answer is empty."
+    if before and before.outcome == "errored":
+        return f"{cause} The base has no answer either: ask again, or take the case out of both."
+    return cause

@@ -43,6 +43,9 @@ class Pair:
         assert result
         return result
 
+    def both_fail(self, check: str) -> bool:
+        return all(side and check in side.failures for side in (self.before, self.after))
+
     @property
     def why(self) -> str:
         return "The candidate has no answer to it." if self.change == "missing" else self.telling.why

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reportcard.config import Settings
-from reportcard.errors import BadRow, InputError
+from reportcard.errors import BadRow, InputError, ReportcardError
 from reportcard.scoring.drain import drain
 from reportcard.scoring.pending import OnProgress
 from reportcard.store.database import Store
@@ -13,7 +13,7 @@ from reportcard.suites.gate.baseline import read_baseline
 from reportcard.suites.gate.logs import read_log
 from reportcard.suites.marking import mark
 from reportcard.suites.results import Exchange, Results, exchanges_in
-from reportcard.suites.runs import find_run, grade_run
+from reportcard.suites.runs import find_run, grade_run, shortfall
 from reportcard.tables import is_table
 
 
@@ -52,6 +52,9 @@ def load_side(
     run = find_run(store, str(name), suite=suite)
     drain(store)
     results = grade_run(store, settings, run, on_progress)
+    # A base that lacks cases would leave them out of the total, and hide that they broke.
+    if lacking := shortfall(run, results):
+        raise ReportcardError(f"{lacking} Run the suite again, or name another run by its id.")
     return Side(run.name, exchanges_in(results), results, run.suite)
 
 

@@ -53,7 +53,8 @@ def _lost_sight(before: Result, after: Result, any_seen: bool) -> bool:
     """Every check that reads sources would pass, just because the candidate's traces did not come."""
     old, new = before.worst.card.reply, [attempt.card.reply for attempt in after.attempts]
     if not any_seen:
-        return shows_inside(old)
+        # A log without tool calls may be that of an app which no longer makes them.
+        return shows_inside(old) if new[0].origin == "suite" else bool(old.system or old.contexts)
     return bool(old.system) and not all(map(shows_inside, new))
 
 
