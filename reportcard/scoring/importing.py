@@ -7,14 +7,15 @@ from pathlib import Path
 from reportcard.errors import BadRow
 from reportcard.ingest.otlp_files import is_otlp_file, read_otlp_file
 from reportcard.ingest.reply_logs import read_reply_log
-from reportcard.model import Reply
+from reportcard.model import LogRecord, Reply, Span
 from reportcard.scoring.drain import absorb
 from reportcard.store.database import Store
+from reportcard.store.log_names import first_name
 from reportcard.store.replies import add_replies
 from reportcard.tables import OtherTable, is_table
 
-_BATCH_REPLIES = 5_000
-_BATCH_CHARACTERS = 32_000_000
+_BATCH_RECORDS = 5_000
+_BATCH_SIZE = 32_000_000
 
 
 @dataclass
@@ -43,7 +44,8 @@ def import_paths(
             run.folder(path)
         else:
             run.file(path)
-    run.save()
+    run.save_spans()
+    run.save_replies()
     return run.report
 
 
@@ -57,6 +59,9 @@ class _Import:
         self._on_progress = on_progress
         self._batch: list[Reply] = []
         self._batch_characters = 0
+        self._spans: list[Span] = []
+        self._logs: list[LogRecord] = []
+        self._otlp_bytes = 0
 
     def folder(self, folder: Path) -> None:
         before = self.report.files
@@ -74,7 +79,7 @@ class _Import:
         else:
             self._reply_log(path, was_named)
 
-    def save(self) -> None:
+    def save_replies(self) -> None:
         if not self._batch:
             return
         with self._store.turn() as db:
@@ -84,20 +89,31 @@ class _Import:
         self._batch, self._batch_characters = [], 0
         self._on_progress("Replies read", self.report.new_replies + self.report.known_replies, 0)
 
+    def save_spans(self) -> None:
+        if not (self._spans or self._logs):
+            return
+        new = absorb(self._store, self._spans, self._logs)
+        self.report.spans += len(self._spans)
+        self.report.new_spans += new.spans
+        self.report.new_replies += new.replies
+        self._spans, self._logs, self._otlp_bytes = [], [], 0
+        self._on_progress("Spans read", self.report.spans, 0)
+
     def _otlp(self, path: Path) -> None:
+        """Small files share a batch, since a turn at the store costs more than reading one."""
         self.report.files += 1
         for batch in read_otlp_file(path):
             if isinstance(batch, BadRow):
                 self._refuse(batch)
                 continue
-            new = absorb(self._store, batch.spans, batch.logs)
-            self.report.spans += len(batch.spans)
-            self.report.new_spans += new.spans
-            self.report.new_replies += new.replies
-            self._on_progress("Spans read", self.report.spans, 0)
+            self._spans += batch.spans
+            self._logs += batch.logs
+            self._otlp_bytes += path.stat().st_size
+            if len(self._spans) + len(self._logs) >= _BATCH_RECORDS or self._otlp_bytes > _BATCH_SIZE:
+                self.save_spans()
 
     def _reply_log(self, path: Path, was_named: bool) -> None:
-        for reply in read_reply_log(path):
+        for reply in read_reply_log(path, self._first_name):
             if isinstance(reply, OtherTable) and not was_named:
                 self.report.skipped.append(path)
                 return
@@ -106,9 +122,13 @@ class _Import:
                 continue
             self._batch.append(reply)
             self._batch_characters += len(reply.model_dump_json())
-            if len(self._batch) == _BATCH_REPLIES or self._batch_characters > _BATCH_CHARACTERS:
-                self.save()
+            if len(self._batch) == _BATCH_RECORDS or self._batch_characters > _BATCH_SIZE:
+                self.save_replies()
         self.report.files += 1
+
+    def _first_name(self, opening: str, name: str) -> str:
+        with self._store.turn() as db:
+            return first_name(db, opening, name)
 
     def _files_in(self, folder: Path) -> Iterator[Path]:
         """All but hidden files, Excel's lock files and the data folder. Links to folders are not followed."""

@@ -76,6 +76,13 @@ def test_a_renamed_log_with_times_or_ids_adds_nothing(store):
     assert added(store, log("today.jsonl", *rows), log("yesterday.jsonl", *rows)) == 2
 
 
+def test_a_renamed_log_with_neither_adds_only_what_it_has_gained(store):
+    rows = [HELLO | {"question": f"Is order {number} here?"} for number in range(30)]
+
+    assert added(store, log("app.jsonl", *rows[:25]), log("copy.jsonl", *rows[:25])) == 25
+    assert added(store, log("app.1.jsonl", *rows)) == 5
+
+
 def test_the_same_words_in_two_files_or_two_rows_are_separate_replies(store):
     assert added(store, log("monday.jsonl", HELLO, HELLO), log("tuesday.jsonl", HELLO)) == 3
 

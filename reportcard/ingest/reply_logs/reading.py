@@ -1,7 +1,8 @@
 """Reads a log's replies, and gives each its id and its key."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +17,31 @@ from reportcard.model import Reply
 from reportcard.tables import OtherTable, Row, read_table
 
 MAX_NESTING = 64
+_OPENING_ROWS = 20
 _TOO_DEEP = f"lists and objects are nested more than {MAX_NESTING} deep."
 
 
-def read_reply_log(path: Path | str) -> Iterator[Reply | BadRow]:
-    """The replies of a file, in order. It never raises: what cannot be read is a BadRow."""
+def read_reply_log(
+    path: Path | str, first_name: Callable[[str, str], str] = lambda opening, name: name
+) -> Iterator[Reply | BadRow]:
+    """The replies of a file, in order. What cannot be read is a BadRow.
+
+    Given digests of the file's opening rows and of its name, `first_name` tells what it was first called.
+    """
+    replies = _replies(path)
+    opening = list(islice(replies, _OPENING_ROWS))
+    name = digest(ascii(Path(path).name.removesuffix(".gz").rsplit(".", 1)[0]))
+    anonymous = [one.key for one in opening if isinstance(one, Reply) and not (one.id or one.timestamp)]
+    # Two logs may well share one exchange, such as a greeting.
+    if len(set(anonymous)) > 1:
+        name = first_name(digest(anonymous), name)
     seen: Counter[str] = Counter()
-    file_name = Path(path).name.removesuffix(".gz").rsplit(".", 1)[0]
-    for ordinal, reply in enumerate(_replies(path), 1):
+    for ordinal, reply in enumerate(chain(opening, replies), 1):
         if isinstance(reply, BadRow) or reply.id:
             yield reply
         else:
             # With no id and no time, only its file tells a reply from the same words said elsewhere.
-            content = digest(reply.key, None if reply.timestamp else ascii(file_name))
+            content = digest(reply.key, None if reply.timestamp else name)
             seen[content] += 1
             yield reply.model_copy(update={"id": f"row-{ordinal}", "key": digest(content, seen[content])})
 
