@@ -6,7 +6,6 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-from time import sleep
 
 from reportcard.errors import InputError, ReportcardError
 from reportcard.ingest.access import is_loopback
@@ -36,10 +35,7 @@ def start_dashboard(data: Path, config: Path | None, host: str, port: int) -> su
 
 def run_until_interrupted(dashboard: subprocess.Popen[bytes]) -> None:
     with suppress(KeyboardInterrupt):
-        # Polars makes a blocking wait resume after Ctrl-C, so that it would never end.
-        while dashboard.poll() is None:
-            sleep(0.2)
-        raise ReportcardError(f"The dashboard stopped with exit code {dashboard.returncode}.")
+        raise ReportcardError(f"The dashboard stopped with exit code {dashboard.wait()}.")
 
 
 def dashboard_url(host: str, port: int) -> str:

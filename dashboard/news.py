@@ -9,12 +9,12 @@ from reportcard.config import Settings
 from reportcard.reports.changes import changes_between
 from reportcard.reports.filters import parse_moment
 from reportcard.reports.summary import summarise
+from reportcard.reports.tally import FailRate
 from reportcard.store.database import Store
 
-from .changes import is_comparable
 from .filters import Filters
 from .kit import link, notice, tag
-from .rates import FailRate
+from .rates import is_comparable
 
 _RECENT = "24h"
 _BASELINE = timedelta(days=7)

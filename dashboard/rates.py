@@ -1,46 +1,26 @@
-"""How a fail rate is put to the reader, always with what it is a share of."""
+"""How a fail rate, and a change in one, look on a page."""
 
-from dataclasses import dataclass
-from typing import Self
+from markupsafe import Markup
 
-from reportcard.reports.tally import Tally
+from reportcard.model import Status
+from reportcard.reports.changes import Change
+from reportcard.reports.tally import FailRate
 from reportcard.text.figures import percent
 
-from .kit import Content, tag
+from .kit import Content, badge, tag
+
+_STATUS_OF_TREND: dict[str, Status] = {"worse": "fail", "better": "pass", "within noise": "not_applicable"}
 
 
-@dataclass(frozen=True)
-class FailRate:
-    tally: Tally
-    is_floor: bool
-    """Rules can fail a reply that only a model can pass. So while most are undecided, the share of the
-    decided runs near 100%, and the share of all, a lower bound, says more."""
+def rate_figure(rate: FailRate) -> Content:
+    if rate.share is None:
+        return "undecided" if rate.tally.undecided else "nothing to check"
+    return tag("small", "at least " * rate.is_floor), percent(rate.share), tag("small", " failed")
 
-    @classmethod
-    def of(cls, tally: Tally) -> Self:
-        return cls(tally, tally.undecided > tally.decided)
 
-    @property
-    def share(self) -> float | None:
-        if self.is_floor:
-            return self.tally.failed / self._out_of if self.tally.failed else None
-        return self.tally.fail_rate
+def is_comparable(change: Change) -> bool:
+    return change.trend in _STATUS_OF_TREND
 
-    @property
-    def figure(self) -> Content:
-        if self.share is None:
-            return "undecided" if self.tally.undecided else "nothing to check"
-        return tag("small", "at least " * self.is_floor), percent(self.share), tag("small", " failed")
 
-    @property
-    def counts(self) -> str:
-        return f"{self.tally.failed:,} of {self._out_of:,}" + ("" if self.is_floor else " decided")
-
-    def __str__(self) -> str:
-        if not self.is_floor:
-            return str(self.tally)
-        return f"at least {percent(self.share)} ({self.counts})" if self.share else "undecided"
-
-    @property
-    def _out_of(self) -> int:
-        return self.tally.applicable if self.is_floor else self.tally.decided
+def trend_badge(change: Change) -> Markup:
+    return badge(_STATUS_OF_TREND.get(change.trend, "unverified"), change.trend)

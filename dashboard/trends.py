@@ -11,12 +11,12 @@ from markupsafe import Markup
 from reportcard.config import Settings
 from reportcard.model import Family
 from reportcard.reports.summary import Summary, summarise_by
+from reportcard.reports.tally import FailRate
 from reportcard.store.database import Store
 from reportcard.text.figures import counted, percent
 
 from .filters import Filters
 from .kit import tag
-from .rates import FailRate
 
 Write = Callable[[float | None], str]
 

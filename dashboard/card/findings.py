@@ -7,13 +7,13 @@ import streamlit as st
 from markupsafe import Markup
 
 from reportcard.model import Card, Finding
+from reportcard.reports.cards import by_urgency
 from reportcard.reports.gaps import not_checked_sentences
 from reportcard.review.labels import MAX_NAME_CHARACTERS, label_finding, labels_of, reviewer_name
 from reportcard.store.database import Store
 
-from ..kit import badge, section, show, tag
+from ..kit import Content, badge, section, show, table, tag
 
-_MOST_URGENT_FIRST = ("fail", "error", "unverified", "pass")
 _DECIDERS = {"rule": "by a rule", "model": "by a local model", "judge": "by the judge"}
 _NAMELESS = "anonymous"
 
@@ -32,9 +32,7 @@ def show_findings(store: Store, card: Card) -> None:
         )
     st.session_state["reviewer_name"] = typed  # A widget's own state ends with its page.
     reviewer, labels = reviewer_name(typed.strip() or _NAMELESS), labels_of(store, card.reply.key)
-    listed = [
-        name for status in _MOST_URGENT_FIRST for name, found in card.checks.items() if found.status == status
-    ]
+    listed = [name for name, found in by_urgency(card.checks).items() if found.status != "not_applicable"]
     with st.container(gap=None):
         for name in listed:
             given = {label.reviewer: label.label for label in labels if label.check_name == name}
@@ -52,9 +50,13 @@ def show_findings(store: Store, card: Card) -> None:
                         width=90,
                         size="small",
                     )
-    idle = [name for name, finding in card.checks.items() if finding.status == "not_applicable"]
-    notes = [f"Nothing to check: {', '.join(idle)}."] if idle else []
-    show(tag("p.muted.small", note) for note in notes + not_checked_sentences(card.not_checked))
+    show(_idle(card), (tag("p.muted.small", note) for note in not_checked_sentences(card.not_checked)))
+
+
+def _idle(card: Card) -> Content:
+    idle = {name: found.reason for name, found in card.checks.items() if found.status == "not_applicable"}
+    title = tag("summary", f"Nothing to check: {', '.join(idle)}")
+    return tag("details.small", title, table(["Check", "Why"], idle.items())) if idle else None
 
 
 def _finding(card: Card, name: str, labels: Mapping[str, str]) -> Markup:

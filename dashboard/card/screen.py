@@ -16,6 +16,7 @@ from ..kit import (
     Content,
     empty_state,
     heading,
+    is_revealed,
     link,
     logged,
     section,
@@ -74,8 +75,8 @@ def _redraw_on_change(store: Store, settings: Settings, name: str, drawn: list[C
 
 
 def _show_card(store: Store, settings: Settings, raw: Card) -> None:
-    reveal = show_heading_with_reveal(_heading(raw))
-    card = raw if reveal else masked(raw, settings)
+    card = raw if is_revealed() else masked(raw, settings)
+    reveal = show_heading_with_reveal(_heading(card, raw.reply.session_id))
     masker = None if reveal else Masker(raw.reply, settings)
     show(tag("div.stack", verdicts(card), conversation(card), _feedback(store, raw.reply.key, masker)))
     show_findings(store, card)
@@ -98,16 +99,16 @@ def _feedback(store: Store, key: str, masker: Masker | None) -> Content:
     )
 
 
-def _heading(card: Card) -> Markup:
+def _heading(card: Card, session_id: str | None) -> Markup:
     reply = card.reply
     # Some apps name a session by its customer's e-mail address, which a link would show.
-    session = url("replies", session=reply.session_id, origin=reply.origin, order="oldest")
+    session = url("replies", session=session_id, origin=reply.origin, order="oldest")
     facts = [
         f"{reply.timestamp:%Y-%m-%d %H:%M:%S} UTC" if reply.timestamp else None,
         reply.model,
         reply.version and f"version {reply.version}",
         f"{reply.origin} traffic" if reply.origin != "production" else None,
-        link("whole session", session) if reply.session_id and not any(find(reply.session_id)) else None,
+        link("whole session", session) if session_id and not any(find(session_id)) else None,
         *(link(f"signal: {signal}", url("replies", signal=signal)) for signal in card.signals),
     ]
     return heading(f"Reply {shortened(reply.id or reply.key, 60)}", Markup(" · ").join(filter(None, facts)))

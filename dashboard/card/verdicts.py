@@ -7,20 +7,13 @@ from reportcard.reports.blame import blame_for
 
 from ..kit import Content, badge, notice, tag, tiles
 
-_CULPRITS = {
-    "retrieval": "Retrieval is to blame.",
-    "generation": "Generation is to blame.",
-    "both": "Retrieval and generation are both to blame.",
-    "unknown": "Retrieval or generation?",
-}
-
 
 def verdicts(card: Card) -> Markup:
     blame = blame_for(card)
     return tag(
         "div.stack",
         tiles(_verdict(card, family) for family in FAMILIES),
-        notice((tag("b", _CULPRITS[blame.culprit]), " ", blame.reason), "fail") if blame else None,
+        notice((tag("b", blame.headline), " ", blame.reason), "fail") if blame else None,
     )
 
 

@@ -1,7 +1,9 @@
 """What pages are built with, so that they look alike and logged text stays text."""
 
-from .charts import AMBER, BLUE, GREEN, GREY, RED, show_chart
-from .controls import choice, reveal_switch, search_box, show_heading_with_reveal, switch
+from reportcard.text.shortening import shortened
+
+from .charts import GREY, RED, show_chart
+from .controls import choice, is_revealed, search_box, show_heading_with_reveal, switch
 from .links import card_url, link, url
 from .markup import Content, show, tag
 from .parts import (
@@ -12,7 +14,6 @@ from .parts import (
     meter,
     notice,
     section,
-    shortened,
     table,
     tile,
     tiles,
@@ -20,9 +21,6 @@ from .parts import (
 )
 
 __all__ = [
-    "AMBER",
-    "BLUE",
-    "GREEN",
     "GREY",
     "RED",
     "Content",
@@ -31,11 +29,11 @@ __all__ = [
     "choice",
     "empty_state",
     "heading",
+    "is_revealed",
     "link",
     "logged",
     "meter",
     "notice",
-    "reveal_switch",
     "search_box",
     "section",
     "shortened",

@@ -63,12 +63,12 @@ def keep_in_address(name: str) -> None:
     st.query_params.from_dict(kept | ({name: value} if value else {}))
 
 
-def reveal_switch() -> bool:
+def is_revealed() -> bool:
     """Whether someone has asked to see personal data. An address can never ask."""
-    return st.toggle("Show personal data", key="reveal")
+    return bool(st.session_state.get("reveal"))
 
 
 def show_heading_with_reveal(heading: Content) -> bool:
     with st.container(horizontal=True, vertical_alignment="center"):
         show(heading)
-        return reveal_switch()
+        return st.toggle("Show personal data", key="reveal")

@@ -77,7 +77,3 @@ def meter(share: float) -> Markup:
 def with_code(sentence: str) -> list[Content]:
     """One of our own sentences, with what stands in `backticks` set as code."""
     return [tag("code", part) if place % 2 else part for place, part in enumerate(sentence.split("`"))]
-
-
-def shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

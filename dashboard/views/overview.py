@@ -6,7 +6,7 @@ from reportcard.config import Budgets, Settings
 from reportcard.model import FAMILIES, Family
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary, commonest_causes, summarise
-from reportcard.reports.tally import Tally
+from reportcard.reports.tally import FailRate, Tally
 from reportcard.store.database import Store
 from reportcard.store.problems import recent_problems
 from reportcard.text.figures import counted, dollars, percent, seconds
@@ -16,7 +16,7 @@ from ..kit import Content, badge, heading, link, notice, section, show, tag, til
 from ..listing import cause_table
 from ..news import news
 from ..page import Page
-from ..rates import FailRate
+from ..rates import rate_figure
 from ..scope import choose_scope, none_in_period
 from ..signals import signal_tiles
 from ..trends import Trends
@@ -77,7 +77,7 @@ def _family(family: Family, summary: Summary, budgets: Budgets, trends: Trends) 
     )
     return tag(
         "section",
-        tile(family.capitalize(), rate.figure, note, verdict),
+        tile(family.capitalize(), rate_figure(rate), note, verdict),
         trends.fail_rate(family, rate.is_floor),
         tag("div.ranking", failing),
         aria_label=family.capitalize(),
@@ -86,7 +86,7 @@ def _family(family: Family, summary: Summary, budgets: Budgets, trends: Trends) 
 
 def _axes(tallies: dict[str, Tally]) -> Content:
     rates = {axis.capitalize(): FailRate.of(tally) for axis, tally in tallies.items()}
-    each = (tile(axis, rate.figure, rate.counts) for axis, rate in rates.items())
+    each = (tile(axis, rate_figure(rate), rate.counts) for axis, rate in rates.items())
     return tag("div.compact", tiles(each)) if rates else None
 
 

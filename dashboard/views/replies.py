@@ -1,7 +1,5 @@
 """Finds replies: search and filters, like failures grouped, and export."""
 
-from functools import partial
-from io import StringIO
 from math import ceil
 
 import streamlit as st
@@ -10,15 +8,14 @@ from markupsafe import Markup
 from reportcard.config import Settings
 from reportcard.model import FAMILIES, STATUSES
 from reportcard.reports.cards import Syllabus, masked, select_cards
-from reportcard.reports.records import card_row
 from reportcard.reports.summary import commonest_causes
 from reportcard.signals import SIGNALS
 from reportcard.store.database import Store
 from reportcard.store.figures import known_values
-from reportcard.store.selection import PRODUCTION, Order, Selection, count_replies
-from reportcard.tables import write_csv
+from reportcard.store.selection import PRODUCTION, count_replies
 from reportcard.text.figures import counted
 
+from ..export import offer_export
 from ..filters import ORDERS, PERIODS, Filters, period_words
 from ..kit import (
     choice,
@@ -37,7 +34,6 @@ from ..listing import PAGE_SIZE, card_table, cause_table
 from ..page import Page
 from ..scope import no_replies
 
-_MOST_EXPORTED = 5000
 _MOST_CAUSES = 100
 _WITHOUT_A_CONTROL = ("until", "cause", "session", "run", "origin")
 
@@ -56,13 +52,7 @@ def show_replies(store: Store, settings: Settings) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show(tag("div.chips", tag("h2", counted(total, "reply", "replies")), _chips(filters)))
         view = switch("View", "view", {"list": "List", "causes": "Group like failures"}, "list")
-        st.download_button(
-            "Export CSV" if total <= _MOST_EXPORTED else f"Export the first {_MOST_EXPORTED:,}",
-            partial(_csv, store, settings, selection, order, reveal),
-            "replies.csv",
-            "text/csv",
-            on_click="ignore",
-        )
+        offer_export(store, settings, selection, total, reveal)
     if view == "causes":
         causes = commonest_causes(store, settings, selection)[:_MOST_CAUSES]
         grouped = cause_table(causes, lambda cause: filters.replies_url(cause=cause.key, view=None))
@@ -127,14 +117,6 @@ def _pager(filters: Filters, page: int, last: int) -> Markup:
         link("Next →", filters.replies_url(page=page + 1)) if page < last else None,
         aria_label="Pages",
     )
-
-
-def _csv(store: Store, settings: Settings, selection: Selection, order: Order, reveal: bool) -> bytes:
-    cards = select_cards(store, settings, selection, order, _MOST_EXPORTED)
-    text = StringIO(newline="")
-    write_csv(text, (card_row(card if reveal else masked(card, settings)) for card in cards))
-    # Without the byte order mark, Excel misreads UTF-8.
-    return text.getvalue().encode("utf-8-sig")
 
 
 PAGE = Page("Replies", "replies", 20, show_replies)

@@ -9,11 +9,10 @@ from reportcard.config import Settings
 from reportcard.reports.changes import Change, changes_between
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary, summarise_by
-from reportcard.reports.tally import Tally
+from reportcard.reports.tally import FailRate, Tally
 from reportcard.store.database import Store
 from reportcard.text.figures import dollars, percent, seconds
 
-from ..changes import is_comparable, trend_badge
 from ..kit import (
     Content,
     choice,
@@ -31,7 +30,7 @@ from ..kit import (
     with_code,
 )
 from ..page import Page
-from ..rates import FailRate
+from ..rates import is_comparable, rate_figure, trend_badge
 
 _FIGURES: dict[str, Callable[[Summary], str]] = {
     "Replies": lambda summary: f"{summary.replies:,}",
@@ -109,7 +108,7 @@ def _shifts(old: Summary, new: Summary) -> str:
 
 def _family_tile(change: Change, tally: Tally, old: str) -> Markup:
     after = change.after
-    figure = FailRate(tally, is_floor=after.of > tally.decided).figure
+    figure = rate_figure(FailRate(tally, is_floor=after.of > tally.decided))
     note = f"{after.failed:,} of {after.of:,}, against {change.before} for {old}" if tally.decided else None
     return tile(change.name.capitalize(), figure, note, trend_badge(change))
 

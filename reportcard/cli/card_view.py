@@ -8,9 +8,12 @@ from rich.text import Text
 
 from reportcard.cli.terminal import one_line, out, plain, say, status_text, table
 from reportcard.model import FAMILIES, Card, Evidence, Finding, Reply
+from reportcard.reports.blame import blame_for
+from reportcard.reports.cards import by_urgency
 from reportcard.reports.gaps import not_checked_sentences
 from reportcard.text.figures import dollars, seconds
 from reportcard.text.marks import Mark, answer_pieces, mark_of
+from reportcard.text.shortening import shortened
 
 _MARK_LOOKS: dict[Mark | None, tuple[str, str]] = {
     "supported": ("✓", "green"),
@@ -18,7 +21,6 @@ _MARK_LOOKS: dict[Mark | None, tuple[str, str]] = {
     "bad": ("✗", "bold red"),
     None: ("·", ""),
 }
-_PREVIEW = 300
 _ROOMY_WIDTH = 110
 
 
@@ -31,12 +33,13 @@ def print_cards(cards: Iterable[Card], *, by_key: bool = False) -> None:
     rows.expand = True
     for card in cards:
         reply = card.reply
-        about = one_line(_shortened(reply.question or "(question not recorded)", 120))
+        about = one_line(shortened(reply.question or "(question not recorded)", 120))
         if card.failures:
             about += plain("\n" + ", ".join(card.failures), "red")
         moment = [f"{reply.timestamp:%Y-%m-%d %H:%M}" if reply.timestamp else ""] * len(when)
-        # `show` takes either name; a long id would leave no room for the rest.
-        name = reply.id if 0 < len(reply.id) <= len(reply.key) and not by_key else reply.key
+        # `show` takes either name; a long id would leave no room for the rest, and a masked one is no name.
+        is_handy = 0 < len(reply.id) <= len(reply.key) and "•" not in reply.id
+        name = reply.id if is_handy and not by_key else reply.key
         rows.add_row(one_line(name), *moment, *map(status_text, card.families.values()), about)
     out.print(rows)
 
@@ -46,16 +49,18 @@ def print_matches(name: str, cards: Sequence[Card]) -> None:
     print_cards(cards, by_key=True)
 
 
-def print_card(card: Card) -> None:
+def print_card(card: Card, *, every_check: bool = False) -> None:
     verdicts = (
         Text(f"{family.capitalize()} ", "bold") + status_text(status)
         for family, status in card.families.items()
     )
     say(f"Reply {card.reply.id}", "bold")
     out.print(Text("    ").join(verdicts), plain(_facts(card), "dim"), "", _conversation(card), sep="\n")
+    if blame := blame_for(card):
+        out.print("", Text(f"{blame.headline} ", "bold") + plain(blame.reason), sep="\n")
     for family in FAMILIES:
         say(f"\n{family.capitalize()}", "bold")
-        out.print(_findings(card.findings_of(family), card.reply))
+        out.print(_findings(card.findings_of(family), card.reply, every_check))
     say("\n".join(["", *not_checked_sentences(card.not_checked)]), "dim")
 
 
@@ -84,15 +89,15 @@ def _conversation(card: Card) -> Table:
         Column(style="bold", max_width=18, overflow="fold"), Column(overflow="fold"), padding=(0, 2)
     )
     for message in reply.history:
-        rows.add_row(one_line(message.role, "dim"), one_line(_shortened(message.content), "dim"))
+        rows.add_row(one_line(message.role, "dim"), one_line(shortened(message.content), "dim"))
     rows.add_row("Question", plain("(not recorded)" if reply.question is None else reply.question))
     for source in reply.sources():
         if source.kind == "context":
-            rows.add_row(one_line(f"Source {source.id}"), one_line(_shortened(source.text), "dim"))
+            rows.add_row(one_line(f"Source {source.id}"), one_line(shortened(source.text), "dim"))
     for place, call in enumerate(reply.tool_calls, 1):
         arguments = json.dumps(call.arguments, ensure_ascii=False) if call.arguments else ""
         outcome = f"failed: {call.error}" if call.error else call.result or "(result not recorded)"
-        rows.add_row(f"Tool {place}", one_line(_shortened(f"{call.name} {arguments} → {outcome}"), "dim"))
+        rows.add_row(f"Tool {place}", one_line(shortened(f"{call.name} {arguments} → {outcome}"), "dim"))
     if reply.answer is not None:
         marked = (plain(text, _MARK_LOOKS[mark][1]) for text, mark in answer_pieces(card))
         rows.add_row("Answer", Text().join(marked))
@@ -102,21 +107,19 @@ def _conversation(card: Card) -> Table:
     return rows
 
 
-def _findings(findings: dict[str, Finding], reply: Reply) -> Table:
-    rows = Table.grid(
-        Column(width=12), Column(width=21, overflow="fold"), Column(overflow="fold"), padding=(0, 2)
-    )
+def _findings(findings: dict[str, Finding], reply: Reply, every_check: bool) -> Table:
+    rows = Table.grid(Column(width=14), Column(overflow="fold"))
     sources = {source.id: source.text for source in reply.sources()}
-    for name, finding in findings.items():
-        if finding.status != "not_applicable":
+    idle = []
+    for name, finding in by_urgency(findings).items():
+        if finding.status == "not_applicable" and not every_check:
+            idle.append(name)
+        else:
+            verdict = plain(f"{name}: ", "bold") + plain(finding.reason)
             lines = (_evidence(item, finding, reply.answer or "", sources) for item in finding.evidence)
-            rows.add_row(
-                status_text(finding.status), plain(name), Text("\n").join([plain(finding.reason), *lines])
-            )
-    if idle := [name for name, finding in findings.items() if finding.status == "not_applicable"]:
-        rows.add_row(
-            status_text("not_applicable"), Text("nothing to check", "dim"), plain(", ".join(idle), "dim")
-        )
+            rows.add_row(status_text(finding.status), Text("\n").join([verdict, *lines]))
+    if idle:
+        rows.add_row(status_text("not_applicable"), plain(f"Nothing to check: {', '.join(idle)}.", "dim"))
     return rows
 
 
@@ -124,15 +127,11 @@ def _evidence(item: Evidence, finding: Finding, answer: str, sources: dict[str, 
     sign, style = _MARK_LOOKS[mark_of(item, finding)]
     words = [sign]
     if item.start is not None:
-        words.append(f"“{_shortened(answer[item.start : item.end])}”")
+        words.append(f"“{shortened(answer[item.start : item.end])}”")
     if item.label:
         words.append(f"({item.label})")
     line = one_line(" ".join(words), style)
     if item.source in sources:
-        passage = _shortened(sources[item.source][item.source_start : item.source_end])
+        passage = shortened(sources[item.source][item.source_start : item.source_end])
         line += Text(" " if item.start is None else "\n  ") + one_line(f"{item.source}: “{passage}”", "dim")
     return line
-
-
-def _shortened(text: str, limit: int = _PREVIEW) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"

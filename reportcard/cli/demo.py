@@ -6,10 +6,9 @@ import shutil
 import sys
 import webbrowser
 from pathlib import Path
-from time import sleep
 
 from reportcard.cli.terminal import progress, say, warn
-from reportcard.dashboard.launch import dashboard_url, start_dashboard
+from reportcard.dashboard.launch import dashboard_url, run_until_interrupted, start_dashboard
 from reportcard.errors import InputError, ReportcardError
 from reportcard.sample_app import FACTS, SCRIPTED_MODEL, SETTINGS, play, running, scripted_sessions
 from reportcard.scoring.drain import drain
@@ -17,8 +16,6 @@ from reportcard.server.listening import LOOPBACK, free_port, is_free, running_re
 from reportcard.server.serve import DASHBOARD_PORT
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection, count_replies
-
-_WATCH_EVERY_S = 0.2
 
 
 def refuse_real_data(store: Store) -> None:
@@ -75,16 +72,10 @@ def open_dashboard(store: Store, config: Path, port: int | None) -> None:
     port = port or (DASHBOARD_PORT if is_free(LOOPBACK, DASHBOARD_PORT) else free_port(LOOPBACK))
     with start_dashboard(store.folder, config, LOOPBACK, port) as process:
         url = dashboard_url(LOOPBACK, port)
-        try:
-            warn(f"\nThe dashboard is at {url}. Ctrl-C stops it.")
-            if sys.stdout.isatty() and _has_desktop():
-                webbrowser.open(url)
-            # Polars makes a blocking wait resume after Ctrl-C, so that it would never end.
-            while process.poll() is None:
-                sleep(_WATCH_EVERY_S)
-        except KeyboardInterrupt:
-            return
-    raise ReportcardError(f"The dashboard stopped with exit code {process.returncode}.")
+        warn(f"\nThe dashboard is at {url}. Ctrl-C stops it.")
+        if sys.stdout.isatty() and _has_desktop():
+            webbrowser.open(url)
+        run_until_interrupted(process)
 
 
 def _unplayed(store: Store) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from reportcard.reports.budgets import budget_results
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.signals import signal_totals
 from reportcard.reports.summary import Cause, Summary, commonest_causes, summarise
-from reportcard.reports.tally import Tally
+from reportcard.reports.tally import FailRate, Tally
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, Selection
 from reportcard.text.figures import counted, dollars, percent, seconds
@@ -39,29 +39,33 @@ def print_summary(store: Store, settings: Settings, selection: Selection = PRODU
 
 
 def print_groups(by: str, summaries: Mapping[str | None, Summary]) -> None:
-    rows = table(
-        Column(by.capitalize(), overflow="fold"),
-        ">Replies",
-        *(f">{family.capitalize()} failed" for family in FAMILIES),
-        *(">p50", ">p95", ">p99", ">Cost each", ">Errors"),
+    """Two tables, since one would not fit in 80 columns."""
+    if not summaries:
+        say("No replies match.")
+        return
+    failed = (f">{family.capitalize()} failed" for family in FAMILIES)
+    rates = table(Column(by.capitalize(), overflow="fold"), *failed)
+    figures = table(
+        Column(by.capitalize(), overflow="fold"), ">Replies", ">p50", ">p95", ">p99", ">Cost each", ">Errors"
     )
     for group, summary in summaries.items():
-        rows.add_row(
-            one_line(group or "not recorded"),
+        name = one_line(group or "not recorded")
+        rates.add_row(name, *(str(FailRate.of(summary.families[family])) for family in FAMILIES))
+        figures.add_row(
+            name,
             f"{summary.replies:,}",
-            *(str(summary.families[family]) for family in FAMILIES),
             *map(seconds, (summary.latency.p50_s, summary.latency.p95_s, summary.latency.p99_s)),
             dollars(summary.cost.per_request_usd),
             percent(summary.error_rate),
         )
-    out.print(rows if summaries else "No replies match.")
+    out.print(rates, "", figures, sep="\n")
 
 
 def _rates(summary: Summary) -> Table:
-    rows = table("", ">Failed, of those decided", ">Passed", ">Undecided", ">Not applicable")
+    rows = table(Column(no_wrap=True), ">Failed", ">Passed", ">Undecided", ">n/a")
 
     def add(name: str, tally: Tally, style: str) -> None:
-        failed = Text(str(tally), "red" if tally.failed else "")
+        failed = Text(str(FailRate.of(tally)), "red" if tally.failed else "")
         others = (tally.counts["pass"], tally.undecided, tally.counts["not_applicable"])
         rows.add_row(plain(name), failed, *(f"{count:,}" for count in others), style=style)
 

@@ -8,10 +8,21 @@ _RETRIEVAL_CHECKS = ("retrieval_recall", "context_relevance")
 _EXCUSED_BY_POOR_SOURCES = {"correctness", "completeness", "relevance", "refusal"}
 """A model can fail these for want of the right source. Any other failure is its own doing."""
 
+_HEADLINES = {
+    "retrieval": "Retrieval is to blame.",
+    "generation": "Generation is to blame.",
+    "both": "Retrieval and generation are both to blame.",
+    "unknown": "Retrieval or generation?",
+}
+
 
 class Blame(NamedTuple):
     culprit: Literal["retrieval", "generation", "both", "unknown"]
     reason: str
+
+    @property
+    def headline(self) -> str:
+        return _HEADLINES[self.culprit]
 
 
 def blame_for(card: Card) -> Blame | None:

@@ -7,14 +7,16 @@ from typing import Self
 from reportcard.backends.prices import bill_for
 from reportcard.checks.registry import all_checks, why_off
 from reportcard.config import Settings
-from reportcard.model import Card, Family, Finding, Reply
+from reportcard.model import Card, Evidence, Family, Finding, Reply
 from reportcard.privacy import Masker
+from reportcard.privacy.emails import find_emails
 from reportcard.store.database import Store
 from reportcard.store.grades import load_grades
 from reportcard.store.selection import Order, Selection, keys_named, select_keys
 from reportcard.store.signals import signal_names
 
 _CARDS_A_TURN = 2000
+_URGENCY = ("fail", "error", "unverified", "pass", "not_applicable")
 
 
 @dataclass(frozen=True)
@@ -75,17 +77,36 @@ def find_cards(store: Store, settings: Settings, name: str) -> list[Card]:
     return list(cards_of(store, settings, keys))
 
 
+def by_urgency(findings: Mapping[str, Finding]) -> dict[str, Finding]:
+    return dict(sorted(findings.items(), key=lambda named: _URGENCY.index(named[1].status)))
+
+
 def masked(card: Card, settings: Settings) -> Card:
     """The card with personal data hidden. Every text keeps its length, so the evidence still fits."""
     masker = Masker(card.reply, settings)
+    reply = _with_masked_ids(masker.reply(), masker)
+    source_ids = {old.id: new.id for old, new in zip(card.reply.sources(), reply.sources(), strict=True)}
+
+    def masked_evidence(item: Evidence) -> Evidence:
+        source = item.source and source_ids.get(item.source, item.source)
+        return replace(item, source=source, label=item.label and masker.text(item.label))
+
     checks = {
         name: replace(
-            finding,
-            reason=masker.text(finding.reason),
-            evidence=[
-                replace(item, label=item.label and masker.text(item.label)) for item in finding.evidence
-            ],
+            found, reason=masker.text(found.reason), evidence=[*map(masked_evidence, found.evidence)]
         )
-        for name, finding in card.checks.items()
+        for name, found in card.checks.items()
     }
-    return replace(card, reply=masker.reply(), checks=checks)
+    return replace(card, reply=reply, checks=checks)
+
+
+def _with_masked_ids(reply: Reply, masker: Masker) -> Reply:
+    """Only an id that holds an e-mail address: many a harmless one looks like a phone or card number."""
+
+    def shown(name: str) -> str:
+        return masker.text(name) if any(find_emails(name)) else name
+
+    contexts = reply.contexts and tuple(
+        one.model_copy(update={"id": shown(one.id)}) for one in reply.contexts
+    )
+    return reply.model_copy(update={"id": shown(reply.id), "contexts": contexts})

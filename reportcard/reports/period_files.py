@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from reportcard.config import Settings
 from reportcard.reports.period import PeriodReport
 from reportcard.reports.records import summary_record
+from reportcard.reports.tally import FailRate
 from reportcard.text import figures
 from reportcard.text.marks import answer_pieces
 
@@ -30,6 +31,8 @@ def write_report(report: PeriodReport, settings: Settings, path: Path) -> None:
         "seconds": figures.seconds,
         "dollars": figures.dollars,
         "percent": figures.percent,
+        "fail_rate": FailRate.of,
+        "counted": figures.counted,
         "literal": markdown_literal,
         "answer_pieces": answer_pieces,
     }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from reportcard.model import STATUSES, Status
 from reportcard.text.figures import percent
@@ -43,3 +43,36 @@ class Tally:
     def as_json(self) -> dict[str, Any]:
         counts: dict[str, int] = {status: self.counts[status] for status in STATUSES}
         return {**counts, "decided": self.decided, "fail_rate": self.fail_rate}
+
+
+@dataclass(frozen=True)
+class FailRate:
+    """A fail rate as it is put to a reader, always with what it is a share of."""
+
+    tally: Tally
+    is_floor: bool
+    """Rules can fail a reply that only a model can pass. So while most are undecided, the share of the
+    decided runs near 100%, and the share of all, a lower bound, says more."""
+
+    @classmethod
+    def of(cls, tally: Tally) -> Self:
+        return cls(tally, tally.undecided > tally.decided)
+
+    @property
+    def share(self) -> float | None:
+        if self.is_floor:
+            return self.tally.failed / self._out_of if self.tally.failed else None
+        return self.tally.fail_rate
+
+    @property
+    def counts(self) -> str:
+        return f"{self.tally.failed:,} of {self._out_of:,}" + ("" if self.is_floor else " decided")
+
+    def __str__(self) -> str:
+        if not self.is_floor:
+            return str(self.tally)
+        return f"at least {percent(self.share)} ({self.counts})" if self.share else "undecided"
+
+    @property
+    def _out_of(self) -> int:
+        return self.tally.applicable if self.is_floor else self.tally.decided

@@ -86,6 +86,7 @@ def test_the_summary_counts_production_alone_and_leaves_unknowns_out(scored, cli
 def test_the_printed_summary_gives_denominators_and_what_is_missing(scored, cli):
     printed = cli("summary").stdout
     assert "50% (1 of 2)" in printed
+    assert "at least 33.3% (1 of 3)" in printed
     assert "Waiting for the local models" in printed
     assert "not recorded" in cli("summary", "--by", "version").stdout
 
@@ -97,6 +98,33 @@ def test_screens_and_spreadsheets_are_masked_but_jsonl_is_raw(scored, cli):
     sheet = cli("cards", "--format", "csv").stdout
     assert EMAIL not in sheet
     assert list(csv.DictReader(io.StringIO(sheet)))[2]["answer"].startswith("'=")
+
+
+def test_an_id_that_is_an_e_mail_address_is_masked_and_the_evidence_keeps_its_source(store, cli):
+    source = {"id": f"ticket:{EMAIL}", "text": "Where is my parcel? It is on its way."}
+    store_replies(store, [ASKED | {"id": EMAIL, "key": "k" * 30, "contexts": [source]}])
+    score_pending(store, Settings(), checks=["context_relevance"], rules_only=True)
+
+    card, listing = cli("show", EMAIL).stdout, cli("cards").stdout
+
+    assert EMAIL not in card + listing + cli("cards", "--format", "csv").stdout
+    assert "•: “Where is my parcel?" in card
+    assert "k" * 30 in listing
+
+
+def test_show_says_what_is_to_blame_and_if_asked_why_a_check_did_not_apply(store, cli):
+    store_replies(
+        store,
+        [
+            ASKED
+            | {"contexts": [{"id": "hours", "text": "We open at nine."}], "expected_sources": ["parcels"]}
+        ],
+    )
+    score_pending(store, Settings(), checks=["retrieval_recall", "correctness"], rules_only=True)
+
+    assert "Retrieval is to blame." in cli("show", "r0").stdout
+    assert "Nothing to check: correctness." in cli("show", "r0").stdout
+    assert "correctness: " in cli("show", "r0", "--all").stdout
 
 
 def test_parquet_holds_every_card(scored, cli):

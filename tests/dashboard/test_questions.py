@@ -166,7 +166,7 @@ def test_like_failures_are_grouped_and_a_group_can_be_exported(page):
     with settled(page).expect_download() as download:
         page.get_by_role("button", name="Export CSV").click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        assert [row["id"] for row in csv.DictReader(file)] == [f"r{place}" for place in range(1, 350, 50)]
+        assert [row["id"] for row in csv.DictReader(file)] == [f"r{place}" for place in range(301, 0, -50)]
 
 
 def test_a_family_that_mostly_waits_for_the_models_shows_a_lower_bound(page):

@@ -12,6 +12,9 @@ app = typer.Typer()
 @app.command()
 def show(
     reply: Annotated[str, typer.Argument(metavar="ID", help="A reply's id, key or trace id.")],
+    every_check: Annotated[
+        bool, typer.Option("--all", help="Also say why each check that did not apply had nothing to check.")
+    ] = False,
     reveal: RevealOption = False,
     data: DataOption = None,
     config: ConfigOption = None,
@@ -27,6 +30,6 @@ def show(
     if not cards:
         raise InputError(f'{store.folder} holds no reply "{reply}". `reportcard cards` lists them.')
     if len(cards) == 1:
-        print_card(cards[0])
+        print_card(cards[0], every_check=every_check)
     else:
         print_matches(reply, cards)
