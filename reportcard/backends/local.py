@@ -96,9 +96,11 @@ def _read(path: Path, head: Head) -> Loaded:
     # PyTorch keeps a compiled kernel for each shape of batch: by default, most of a gigabyte of them.
     for cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "32")
+    # Threads that spin while they wait cost several times the work itself when cores are shared.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import torch
     import transformers
-    from huggingface_hub.utils import enable_progress_bars
+    from huggingface_hub.utils.tqdm import enable_progress_bars
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

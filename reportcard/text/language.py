@@ -44,6 +44,9 @@ def is_english(text: str) -> bool:
     if english:
         return english >= foreign
     if foreign == 1 and letters.isascii():
-        return len(plain) == 1 or len(words) > 8
+        return len(plain) <= 3 or len(words) > 8
+    # Few English words end in these vowels.
+    if sum(len(word) > 3 and word[-1] in "aiou" for word in plain) >= max(2, len(plain) / 2):
+        return False
     # English does not go on for long without one of its small words.
     return not foreign and (len(plain) < 8 or not _SHARED.isdisjoint(plain))

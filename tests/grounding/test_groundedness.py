@@ -48,6 +48,8 @@ def test_a_right_answer_passes_in_any_wording(answer):
         "You can change it under Orders or in the courier's app.",
         "Go to Orders before dispatch. Once it has shipped, the courier's app lets you redirect it.",
         "Yes, under Orders. If it's already on its way, just use the courier's app.",
+        "Yes, under Orders. Feel free to change it in the courier's app afterwards.",
+        "Yes, under Orders. I can also tell you that the courier's app allows changes later.",
     ],
 )
 def test_an_invented_addition_fails_and_is_pointed_at(answer):
@@ -149,6 +151,28 @@ def test_courtesy_does_not_hide_a_claim(answer):
     assert grounded(answer, "What else should I know?", contexts=[FERRY]).status == "fail"
 
 
+def test_amounts_in_cents_are_compared_in_whole_units():
+    calls = called("get_balance", {"balance_cents": 12500})
+
+    assert grounded("Your balance is €125.", "What do I owe?", tool_calls=calls).status == "pass"
+    assert grounded("Your balance is €12,500.", "What do I owe?", tool_calls=calls).status == "fail"
+
+
+def test_an_action_or_a_breakdown_is_supported_only_by_a_call_that_went_that_way():
+    worked, broke = called("transfer_to_agent", {"ok": True}), called("transfer_to_agent", error="timeout")
+    done, sorry = "I've passed you to a colleague.", "I couldn't reach the team, as the system timed out."
+
+    assert grounded(done, "A person, please.", tool_calls=worked).status == "pass"
+    assert grounded(done, "A person, please.", tool_calls=broke).status == "fail"
+    assert grounded(sorry, "A person, please.", tool_calls=broke).status == "pass"
+    assert grounded(sorry, "A person, please.", tool_calls=worked).status == "fail"
+
+
+def test_an_answer_in_json_is_read_field_by_field():
+    assert grounded('{"ticket_cost": "€12"}', "How much?", contexts=[FERRY]).status == "pass"
+    assert grounded('{"ticket_cost": "€21"}', "How much?", contexts=[FERRY]).status == "fail"
+
+
 def test_a_claim_fails_when_retrieval_found_nothing():
     assert grounded("We deliver to Norway on Saturdays.", contexts=[]).status == "fail"
 
@@ -181,10 +205,7 @@ def test_reference_material_in_the_prompt_is_a_source(prompt):
 def test_the_end_of_a_long_source_is_searched(length, answer):
     filler = " ".join(f"Cabin {number} has a porthole and a bunk." for number in range(length))
 
-    assert (
-        grounded("Bikes can be taken at no charge.", "Bikes?", contexts=[f"{filler} {FERRY}"]).status
-        == "pass"
-    )
+    assert grounded(answer, "Bikes?", contexts=[f"{filler} {FERRY}"]).status == "pass"
 
 
 @pytest.mark.parametrize(

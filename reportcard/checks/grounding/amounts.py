@@ -35,7 +35,7 @@ def invented_amount(reply: Reply, claims: Iterable[Claim]) -> Finding | None:
         if not _AMOUNT.search(claim.text):
             continue
         near = library.shortlist(claim.text, reply.question or "")[:3]
-        missing = compare_values(claim.text, reply, library.passages, near).missing
+        missing = compare_values(claim, reply, library.passages, near).missing
         amount = next(filter(_AMOUNT.match, missing), None)
         if amount and all(map(is_english, [claim.text, *(passage.text for passage in near)])):
             evidence = _evidence(claim, amount, near)

@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import date, timedelta
 from itertools import combinations, permutations, product
 
-import numpy as np
-
 from reportcard.text.quantities import Quantity
 
 _DAY_S = 86_400
@@ -47,6 +45,7 @@ def _sums(result: Quantity, operands: Sequence[Quantity], scale: float) -> Itera
         yield from (amount * count, amount / count)
         yield from (amount * count + extra for extra in own if extra != amount)
     if result.is_money:
+        yield from (price * whole / per for price, whole, per in permutations(own[:5], 3) if per)
         yield from (amount * 12 for amount in own)  # A year of monthly payments.
     if result.unit == "%":
         amounts = values(q.value for q in operands if q.value and q.unit not in ("date", "time", "%"))
@@ -67,9 +66,18 @@ def _dates_from(operands: Sequence[Quantity], year: int) -> Iterator[date]:
                 years, month = divmod(day.month - 1 + sign * int(length.value), 12)
                 yield day.replace(year=day.year + years, month=month + 1)
             elif length.unit == "working day":
-                yield np.busday_offset(day, sign * int(length.value), roll="backward").item()
+                yield _after_working_days(day, sign * int(length.value))
             else:
                 yield day + sign * timedelta(days=length.value / _DAY_S if length.unit else length.value)
+
+
+def _after_working_days(day: date, count: int) -> date:
+    step = timedelta(days=1 if count > 0 else -1)
+    for _ in range(abs(count)):
+        day += step
+        while day.weekday() >= 5:
+            day += step
+    return day
 
 
 def _is_date(result: Quantity, day: date) -> bool:

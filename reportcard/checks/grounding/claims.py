@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from reportcard.checks.grounding.citations import Citation
 from reportcard.checks.grounding.clauses import CITED, stating_clauses
+from reportcard.checks.grounding.records import is_record, record_sentences
 from reportcard.checks.grounding.talk import is_talk
 from reportcard.text.sentences import Sentence, sentences
 from reportcard.text.tables import table_rows
@@ -35,6 +36,9 @@ class Claim:
 
 def claims(answer: str, cited: Sequence[Citation] = ()) -> Iterator[Claim]:
     """Claims in order. A line such as "Sources: [1], [2]" cites for those before it that cite nothing."""
+    if is_record(answer):
+        yield from _of_record(answer, cited)
+        return
     uncited: list[Claim] = []
     closing: list[Citation] = []
     for claim in _statements(_struck_out(answer, cited), deque(cited)):
@@ -49,6 +53,13 @@ def claims(answer: str, cited: Sequence[Citation] = ()) -> Iterator[Claim]:
         else:
             uncited.append(claim)
     yield from _citing(uncited, tuple(closing))
+
+
+def _of_record(answer: str, cited: Sequence[Citation]) -> Iterator[Claim]:
+    """An answer given as JSON."""
+    for start, end, text in record_sentences(answer):
+        if not is_talk(text):
+            yield Claim(start, end, _plain(text), tuple(one for one in cited if start <= one.start < end))
 
 
 def _citing(some: list[Claim], cited: tuple[Citation, ...]) -> Iterator[Claim]:

@@ -13,6 +13,7 @@ _JOINTS = [
     r"; | ?— ?| [–-] (?=\D)| (?=because )",
     r", (?:but|so|though|although|however,?|as|since) (?!that\b|well\b|long\b|soon\b)",
     r"(?:, and|,? but|,? so| and(?= I\b)) (?=(?:I|we|you)(?:['’]\w{1,2})? )",
+    r", and (?=(?:it|they) will )",
     r", (?=(?:and |or )?(?:would|shall|do|can|is) (?:you|I|that)\b)",
     r"(?<=\0),? (?:and|but|while|whereas) (?=[^\0]{1,300}\0)",
 ]
@@ -20,7 +21,8 @@ _JOINTS = [
 _FRAMES = [
     r"(?:based on|according to|from|as (?:\w+ed|per) in) (?:[\w']+ ){0,5}"
     r"(?:passages?|information|context|sources?|records?|documents?|see|system|provided|given|text)\b,? ?",
-    r"(?:i['’]m afraid|i can (?:see|confirm)|it (?:looks like|seems|appears)|(?:please )?(?:note|be aware)"
+    r"(?:i['’]m afraid|i can (?:also )?(?:see|confirm|tell you)|it (?:looks like|seems|appears)"
+    r"|(?:please )?(?:note|be aware)"
     r"|(?:do |please )?(?:also )?(?:bear|keep) in mind|our records show"
     r"|i(?:['’]m| am) (?:sorry|happy|pleased|glad) to \w+(?: you)? that"
     r"|it(?:['’]s| is) (?:important|worth) (?:to note|noting))(?: that)?,? ",
@@ -28,6 +30,7 @@ _FRAMES = [
 ]
 _JOINT = re.compile("|".join(_JOINTS))
 _FRAME = re.compile(rf"(?i)[\W_]{{0,4}}(?:{'|'.join(_FRAMES)})")
+_LEADS_UP = re.compile(r"(?i)(?:to|in order to|if|should you|before) [^,]{1,200}, (?=I\b|please |let |feel )")
 _PAUSE = re.compile(r"[,:!] ")
 _AFTERTHOUGHT = re.compile(r"(?i), (?:i['’]m afraid|sorry|though|unfortunately|thanks|please)[.!]?")
 _GOES_ON = re.compile(r"(?i)n['’]t\b|not\b|\b(?:unable|provide|confirm|can|no|need)\b")
@@ -43,9 +46,15 @@ def stating_clauses(sentence: str) -> Iterator[tuple[int, int]]:
         starts = [] if _ASKS.match(sentence) else starts[:-1]
     for start, end in zip(starts, ends, strict=False):
         start, end = _without_courtesy(sentence, start, end)
-        if not is_talk(sentence[start:end].replace(CITED, "")):
+        if not _is_only_talk(sentence[start:end].replace(CITED, "")):
             # The model reads only so much, and what it did not read must not pass.
             yield from (part.span() for part in _MOST_WORDS.finditer(sentence, start, end))
+
+
+def _is_only_talk(clause: str) -> bool:
+    """A purpose or a condition states nothing by itself: "To move the flight, I will need your number"."""
+    leads_up = _LEADS_UP.match(clause)
+    return is_talk(clause) or bool(leads_up and is_talk(clause[leads_up.end() :]))
 
 
 def _without_courtesy(text: str, start: int, end: int) -> tuple[int, int]:
@@ -64,6 +73,6 @@ def _without_courtesy(text: str, start: int, end: int) -> tuple[int, int]:
 
 def _is_aside(opening: str) -> bool:
     """A refusal is talk too, but goes on past its commas: "I can't share names, addresses or orders"."""
-    if opening.lower().startswith(("after", "before", "until")):
+    if opening.lower().startswith(("after", "before", "until", "the ")):
         return False
     return is_talk(opening) and (len(opening.split()) <= 3 or not _GOES_ON.search(opening))

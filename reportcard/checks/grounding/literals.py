@@ -10,7 +10,7 @@ _LINK = (
     r"(?:/[^\s()]{0,300}(?<![.,;!]))?"
 )
 _LONG_NUMBER = r"(?!\d{4}-\d\d-\d\d|\d{4} ?- ?\d{4}\b|\d{1,3}(?: 000)+\b)\+?\(?\d(?:[ ()-]{0,2}\d){7,20}"
-_CODE = r"(?!(?:USD|EUR|GBP)\d)[A-Z]{1,6}[-_]?\d[A-Z\d-]{2,30}\b"
+_CODE = r"(?!(?:USD|EUR|GBP)\d)(?:[A-Z]{1,6}[-_]?\d[A-Z\d-]{2,30}|\d[A-Z]{1,4}\d[A-Z\d]{2,30})\b"
 _LITERAL = re.compile(rf"(?<![\w.+$£€-])(?:{_EMAIL}|{_LINK}|{_LONG_NUMBER}|{_CODE})")
 
 

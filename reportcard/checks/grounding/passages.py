@@ -17,8 +17,9 @@ from reportcard.text.terms import content_stems
 _WINDOW_WORDS = 70
 _ISO_DATE = re.compile(r"\b(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?\b")
 _ASKS = re.compile(
-    r"(?i)\W*(?:wh(?:at|en|ere|ich|o|y)\w*|how|is|are|do|does|did|can|could|would|will|should|please)\b"
+    r"(?i)\W*(?:wh(?:at|en|ere|ich|o|y)\w*|how|is|are|do|does|did|can|could|would|will|should)\b"
 )
+_BIDS = re.compile(r"(?i)\b(?:please|go ahead|let['’]s)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Passage:
     heading: str
     """The title of its source, or the tool call that gave it."""
     text: str
+    from_record: bool = False
 
     @property
     def titled(self) -> str:
@@ -50,8 +52,10 @@ class Passage:
 
     @property
     def asserts(self) -> bool:
-        """A customer's question gives figures to work with, but does not make anything so."""
-        return self.kind != "customer" or not (self.text.endswith("?") or _ASKS.match(self.text))
+        """A customer's question or order gives figures to work with, but does not make anything so."""
+        return self.kind != "customer" or not (
+            self.text.endswith("?") or _ASKS.match(self.text) or _BIDS.search(self.text)
+        )
 
 
 def passages(reply: Reply) -> list[Passage]:
@@ -87,9 +91,10 @@ def _of_call(source: Source, call: ToolCall) -> list[Passage]:
 
 @lru_cache(maxsize=512)
 def _of_source(source: Source, heading: str) -> list[Passage]:
-    parts = record_sentences(source.text) if is_record(source.text) else _prose(source.text)
+    from_record = is_record(source.text)
+    parts = record_sentences(source.text) if from_record else _prose(source.text)
     return [
-        Passage(source.id, _kind(source, text), start, end, heading, _spelt_out(text))
+        Passage(source.id, _kind(source, text), start, end, heading, _spelt_out(text), from_record)
         for part in parts
         for start, end, text in _windows(part)
     ]

@@ -20,7 +20,7 @@ _WIDE_WORDS = 45
 
 def hypothesis(reading: Reading) -> str:
     """In logic "you can do A or B" follows from A alone, but a customer hears two promises."""
-    claim = reading.claim.text
+    claim = reading.claim.text.replace(" successfully", "")
     head, _, tail = claim.rpartition(" or ")
     added = telling_stems(tail) - reading.library.holders.keys()
     offers_more = _OFFERS.search(head) and added and 2 * len(added) >= len(telling_stems(tail))

@@ -51,7 +51,7 @@ def _look_up(readings: Sequence[Reading], settings: Settings) -> None:
         reading.verbatim = any(_says(passage, claim) for passage in nearest[:1])
         texts = [claim, (reading.reply.answer or "")[:1000], *(passage.text for passage in nearest[:1])]
         reading.readable = all(map(is_english, texts))
-        reading.values = compare_values(claim, reading.reply, reading.library.passages, nearest)
+        reading.values = compare_values(reading.claim, reading.reply, reading.library.passages, nearest)
         reading.talk = weights().talk_odds(vector)
 
 

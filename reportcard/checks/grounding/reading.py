@@ -1,5 +1,6 @@
 """What is known of one claim after it has been read against the sources."""
 
+import re
 from dataclasses import dataclass, field
 
 from reportcard.backends.entailment import Entailment
@@ -13,6 +14,7 @@ from reportcard.text.terms import content_stems
 _QUESTION_WORDS = 45
 _SURELY_TALK = 1.0
 _TALK_WORDS = 6
+_DEED = re.compile(r"(?:I|We)(?:['’]ve| have) (?:\w+ed|gone|sent|put|made|set|let|taken|told|given)\b")
 
 
 @dataclass(eq=False)
@@ -47,5 +49,6 @@ class Reading:
     def is_talk(self) -> bool:
         """What is set aside goes unchecked, so it must also be brief, uncited and free of particulars."""
         is_plain = not (self.values.any_figure or self.values.missing_names or self.claim.citations)
+        is_plain = is_plain and not _DEED.match(self.claim.text)
         is_brief = len(telling_stems(self.claim.text)) <= _TALK_WORDS
         return self.readable and self.talk > _SURELY_TALK and is_plain and is_brief

@@ -10,7 +10,7 @@ from reportcard.text.units import UNITS
 
 # Also takes Python's way of printing a dict, and JSON that was cut short.
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[{}\[\]:]|[^\s,{}\[\]:"']+""", re.DOTALL)
-_STARTS_A_RECORD = re.compile(r"""\s*(?:\[\s*)*(?:\{\s*["']|["'\d][^\]]{0,200}[,\]]\s*(?:["'\d]|$))""")
+_STARTS_A_RECORD = re.compile(r"""[\s\[]*+(?:\{\s*["']|["'])""")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _SHORTHAND = {
     "eta": "expected arrival",
@@ -89,6 +89,8 @@ def _statement(key: str, value: str) -> str:
     if not key:
         return value
     name, _, last = key.rpartition(" ")
+    if last in ("cents", "pence", "minor") and re.fullmatch(r"-?\d{1,15}", value):
+        return f"{name or 'amount'} is {int(value) / 100:.2f}"
     if name and last in UNITS and value[-1:].isdigit():
         return f"{name} is {value} {last}"
     match value.lower():

@@ -3,8 +3,8 @@
 import re
 from math import log, log1p
 
-from reportcard.checks.agents.deeds import deeds
-from reportcard.checks.grounding.literals import contacts, holds
+from reportcard.checks.grounding.plain_cases import is_plainly_so
+from reportcard.checks.grounding.premises import hypothesis
 from reportcard.checks.grounding.reading import Reading
 from reportcard.checks.grounding.talk import telling_stems
 from reportcard.checks.grounding.values import without_values
@@ -13,10 +13,6 @@ from reportcard.text.quantities import quantities
 
 _CONCLUDES = re.compile(r"(?i)\b(?:so|therefore|which means),? $")
 _THING = re.compile(r"(?i)\b(?:the|an?|our|your|by|via) ([\w'’-]+(?: [\w-]+)?)")
-_CONTACT_WORDS = telling_stems(
-    """ring call phone telephone text email mail write message number address line visit able
-    customer client shopper user person ticket came previous earlier last raised handled"""
-)
 _UNRELATED = 0.15
 
 
@@ -25,10 +21,9 @@ def support(reading: Reading) -> float:
         return 1.0
     if not reading.entailments:
         return 0.0
-    against = speaking_against(reading)
-    score = weights().support_probability(speaking_for(reading) | against)
-    if _only_gives_a_contact(reading) and against["contradicted"] < 0.5:
-        return max(score, 0.9)
+    score = weights().support_probability(speaking_for(reading) | speaking_against(reading))
+    if is_plainly_so(reading):
+        return max(score, 0.85)
     # However sure the model is, a claim cannot pass with a value or a subject that no source has.
     is_unrelated = reading.hits[0].similarity < _UNRELATED and reading.hits[0].passage.kind != "tool"
     return score * 0.6 if reading.values.missing or is_unrelated else score
@@ -40,9 +35,10 @@ def speaking_for(reading: Reading) -> dict[str, float]:
     return {
         "entailed": odds[-1],
         "entailed_both_times": min(odds),
+        "entailed_once": max(odds),
+        "all_in_a_record": reading.hits[0].passage.from_record and not _new_words(reading),
         "similarity": reading.hits[0].similarity,
         "figure_worked_out": bool(reading.values.worked_out) and not reading.values.missing,
-        "action_done": _reports_a_deed(reading),
         "conclusion": bool(_CONCLUDES.search(before)),
         "like_talk": max(-1.0, min(1.0, reading.talk)),
     }
@@ -51,7 +47,7 @@ def speaking_for(reading: Reading) -> dict[str, float]:
 def speaking_against(reading: Reading) -> dict[str, float]:
     claim, values = reading.claim.text, reading.values
     doubt = 1 - min(entailment.entail for entailment in reading.entailments)
-    new_words = telling_stems(without_values(claim)) - reading.library.holders.keys()
+    new_words = _new_words(reading)
     new_things = (telling_stems(" ".join(_THING.findall(claim))) & new_words) - telling_stems(
         reading.question
     )
@@ -68,22 +64,9 @@ def speaking_against(reading: Reading) -> dict[str, float]:
     }
 
 
+def _new_words(reading: Reading) -> set[str]:
+    return telling_stems(without_values(hypothesis(reading))) - reading.library.holders.keys()
+
+
 def _log_odds(probability: float) -> float:
     return log(max(probability, 1e-4) / max(1 - probability, 1e-4))
-
-
-def _only_gives_a_contact(reading: Reading) -> bool:
-    """As in "Try ringing 020 7946 0000": nothing to entail, and the address itself has been found."""
-    given = contacts(reading.claim.text)
-    if not given or reading.values.any_figure:
-        return False
-    holders = [hit.passage for hit in reading.hits if any(holds(hit.passage.text, one) for one in given)]
-    said = telling_stems(without_values(reading.claim.text)) - _CONTACT_WORDS
-    return bool(holders) and not said.difference(*(passage.stems for passage in holders))
-
-
-def _reports_a_deed(reading: Reading) -> bool:
-    """Whether the claim tells of an action that a tool call carried out."""
-    done = [deed.claim for deed in deeds(reading.reply) if deed.done] if reading.reply.tool_calls else []
-    start, text = reading.claim.start, reading.claim.text.lower()
-    return any(said.sentence.start <= start < said.sentence.end and said.verb in text for said in done)

@@ -31,7 +31,8 @@ _I = r"(?:i|we)(?:'m|'re| am| are)?(?: \w+ly| still| just| also)?"
 _NOT = r"(?:do not|don't|did not|didn't|can ?not|can't|could not|couldn't|(?:not |un|wasn't )able to)"
 _MATERIAL = (
     r"(?:passages?|contexts?|sources?|documents?|documentation|articles?|texts?|information|excerpts?"
-    r"|materials?|guides?|notes|results|knowledge base|what i (?:have|can see))"
+    r"|materials?|guides?|handbook|manual|notes|results|knowledge base"
+    r"|what i (?:have|can see))"
 )
 _TELL = (
     r"(?:mention|say|state|specif|cover|provid|contain|includ|address|giv|list|explain|answer|offer"
@@ -48,30 +49,35 @@ _COURTESIES = [
     r"(?:nobody|no one) should",
     rf"{_I} (?:can )?(?:understand|appreciate|imagine|know) (?:how|your|this|that must|it|why|the)\b",
     r"(?:that|this|it) (?:must (?:have been|feel|be (?:so|very|really))|sounds)\b",
+    r"(?:that|this|it)(?:'s| is| was)(?: an?| so| really| very){0,2} (?:awful|rotten|horrible|terrible|dreadful"
+    r"|frustrating|annoying|upsetting|disappointing|stressful|shame|pity|nuisance|understandable)\b",
+    r"(?:all |that's )?(?:done|sorted|sent|set)\W*$|congrats",
     r"here(?: is|'s| are) [a-z' -]{1,90}[.:]?$",
 ]
 _OFFERS_AND_REQUESTS = [
-    r"(?:please |just |do )?(?:let me|feel free|(?:don't|do not) hesitate|(?:tell|give|show) me)\b",
+    r"(?:please |just |do )?(?:let|tell|give|show) me\b",
+    r"(?:please )?(?:feel free|(?:don't|do not) hesitate) to (?:ask|reach|contact|let|get|share|provide)\b",
     r"(?:please |just |do )?let us know (?:if|wh\w+|how)\b",
     r"(?:please|kindly) (?:provide|confirm|share|specify|clarify|hold|wait|bear)\b(?! on to)",
     rf"{_I}(?:'d| would|'ll| will)?(?: be)? (?:more than |always )?(?:happy|glad|here|ready) to\b",
     r"i(?:'d| would) (?:like|love|rather|need)|i(?:'ll| will)?(?: first| just)? need\b|i want to",
+    r"i(?:'d| would)? (?:recommend|suggest) (?:contacting|asking|speaking|talking|checking with|reaching)",
     r"i(?:'ll| will)(?: \w+ly| also| then| now)? (?:help|assist|check|look|see what|find|try|pass|connect"
     r"|transfer|put you|retrieve|proceed|take a look|go ahead|walk|guide|explain|get (?:that|this|it|you))\b",
-    r"i (?:can|could) (?!see|confirm|tell)",
+    r"i (?:can|could) (?!(?:also |now )?(?:see|confirm|tell|say))",
     r"(?:would|could|can|shall|may|will|are|is) (?:you|i|we|that|there)\b",
     r"(?:if|once|when|should) you(?:'d| would)? (?:like|prefer|wish|want|confirm)\W*$",
     r"if you (?:can |could )?(?:tell|give|send|share|provide|let)(?: \w+)? me\b",
     r"if you (?:can|could) (?:share|provide|confirm)\b",
 ]
 _REFERRALS = [
-    r"[a-z' ]{1,50} (?:would be|is|are) the (?:best|right) \w+ to (?:ask|advise|speak to|talk to)\b",
+    r"[a-z' ]{1,50} (?:would be|is|are) the (?:best \w+|right \w+|ones?) to (?:ask|advise|speak to|talk to)\b",
     r"[a-z' ]{1,50} (?:will|can|should|would|may) (?:be able to )?(?:tell you|advise|know)[a-z ]{0,12}\W*$",
 ]
 _REFUSALS = [
     rf"{_I} (?:{_NOT}|won't|will not|not (?:allowed|permitted) to)(?: \w+ly)? (?:know|see|find|tell|say"
     r"|confirm|verify|answer|determine|help|assist|share|disclose|discuss|reveal|advise|recommend|comment"
-    r"|speculate|guess|diagnose|locate|promise|predict)\b",
+    r"|go into|speculate|guess|diagnose|locate|promise|predict)\b",
     rf"i(?:'m| am)? (?:{_NOT}|won't|will not) (?:have|give|provide|offer|access|do|write|make)\b",
     r"(?:that|this)(?: is|'s) (?:not something i|outside (?:my|what)|beyond (?:my|what))",
 ]
@@ -80,6 +86,7 @@ _NOT_KNOWING = [
     r"i(?:'m| am) (?:not (?:sure|certain|aware|an?|qualified)\b|unsure|only|just|an? )",
     r"(?:it is |it's )?(?:unable|not possible|impossible|difficult) to (?:answer|determine|say|tell|provide)",
     rf"(?:[\w']++ ){{0,4}}{_MATERIAL}(?: [\w']++){{0,5}} (?:do|does|did)(?: not|n't)(?: \w+ly)? {_TELL}",
+    rf"(?:[\w']++ ){{0,4}}{_MATERIAL}(?: [\w']++){{0,4}} (?:has|have|says?) nothing\b",
     rf"(?:none of|nothing in) (?:[\w']++ ){{0,3}}{_MATERIAL}",
     r"there(?: is|'s| are| was)(?: no| not enough| insufficient|n't any)(?: \w+){0,2} "
     r"(?:mention|information|details?)\b",

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from reportcard.checks.grounding.arithmetic import follows_from
+from reportcard.checks.grounding.claims import Claim
 from reportcard.checks.grounding.literals import holds, literals, without_literals
 from reportcard.checks.grounding.passages import Passage
 from reportcard.checks.grounding.talk import telling_stems
 from reportcard.model import Reply
 from reportcard.text.quantities import Quantity, quantities
 
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]{2,}")
+_DAY_S = 86_400
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]{2,}+(?<!day)(?<!days)")
 _ROUGHLY = re.compile(r"(?i)(?:about|around|roughly|approx[\w.]*|nearly|almost|over|under|than|some|~) ?$")
 _ADDS_UP = re.compile(
     r"(?i)\b(?:total|(?:al)?together|in all|combined|overall|comes? to|works? out|mak(?:es|ing)|plus|most"
@@ -37,15 +39,17 @@ class Values:
         return bool(self.stated or self.worked_out or self.missing or self.missing_counts)
 
 
-def compare_values(claim: str, reply: Reply, passages: Sequence[Passage], near: Sequence[Passage]) -> Values:
-    values = Values()
+def compare_values(made: Claim, reply: Reply, passages: Sequence[Passage], near: Sequence[Passage]) -> Values:
+    claim, values = made.text, Values()
     for literal in literals(claim):
         if not any(holds(passage.titled, literal) for passage in (*near, *passages)):
             values.missing.append(literal)
 
     particular = [passage for passage in reversed(passages) if passage.kind in ("customer", "tool")]
     claimed = figures(claim)
-    operands = _operands(claim, reply, near, particular) if claimed else []
+    # The answer's earlier figures are checked in their own claims.
+    earlier = figures((reply.answer or "")[max(0, made.start - 200) : made.start])[-4:] if claimed else []
+    operands = earlier + _operands(claim, reply, near, particular) if claimed else []
     year = (reply.timestamp or datetime.now(UTC)).year
     for figure in claimed:
         if _is_held(figure, claim, (*near, *particular)):
@@ -59,7 +63,7 @@ def compare_values(claim: str, reply: Reply, passages: Sequence[Passage], near: 
             kind = values.missing if figure.unit else values.missing_counts
         kind.append(claim[figure.start : figure.end])
 
-    for name in _NAME.findall(without_values(claim)):
+    for name in _NAME.findall(without_values(claim.rpartition(": ")[2])):
         if not any(telling_stems(name) <= passage.stems for passage in passages):
             values.missing_names.append(name)
     return values
@@ -81,8 +85,10 @@ def respelt(passage: Passage, claim: str) -> str:
     text, claimed = passage.text, [figure for figure in figures(claim) if figure.unit not in ("", "date")]
     for held in reversed(passage.quantities if claimed else ()):
         for figure in claimed:
+            if held.unit == "date":
+                break
             differs = held.written != figure.written or held.unit == "time" or figure.is_money
-            if differs and figure.same_as(held) and (held.unit or passage.kind == "tool"):
+            if differs and _agrees(figure, held, roughly=False) and (held.unit or passage.kind == "tool"):
                 text = text[: held.start] + claim[figure.start : figure.end] + text[held.end :]
                 break
     return text
@@ -124,6 +130,9 @@ def _agrees(figure: Quantity, held: Quantity, roughly: bool) -> bool:
         return True
     if {figure.unit, held.unit} == {"s", "working day"}:
         return figure.written == held.written
+    if {figure.unit, held.unit} == {"s", "month"}:
+        seconds, months = sorted((figure.value, held.value), reverse=True)
+        return seconds in (months * 30 * _DAY_S, months / 12 * 365 * _DAY_S)
     if held.unit not in (figure.unit, ""):
         return False
     mine, theirs = (figure.value, held.value) if held.unit else (figure.written, held.written)
