@@ -32,6 +32,16 @@ def test_a_baseline_holds_no_personal_data_and_still_remembers_its_leak(cli):
     assert "Unsafe in the base too: c2." in decision["notes"]
 
 
+def test_a_customers_question_is_masked_in_a_baseline_and_still_the_same_question(cli):
+    asked = changed(rows(1, 1), 0, question="I'm Ines Varga, ines.varga@mailbox.example.org. What is plan 0?")
+    baseline(cli, asked)
+
+    decision = gate(cli, "baseline.json", changed(asked, 0, must_include=["a month"]), code=0)
+
+    assert "varga" not in Path("baseline.json").read_text().casefold()
+    assert decision["base"]["passed"] == 0
+
+
 def test_a_waiver_lets_its_own_case_ship_and_is_shown(cli):
     baseline(cli, ARMED, "--waive", "c0=Agreed until March.")
 

@@ -87,7 +87,7 @@ def write_baseline(
         "name": name,
         "tolerance": tolerance or (old.tolerance if old else 0),
         "waivers": (old.waivers if old else {}) | dict(waivers),
-        "answers": [_record(real, hidden) for real, hidden in attempts],
+        "answers": [_record(real, hidden, settings) for real, hidden in attempts],
     }
     write_whole(path, orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     return Baseline.model_validate(content)
@@ -102,7 +102,7 @@ def _masked(reply: Reply, settings: Settings) -> Reply:
     return Masker(reply, settings).reply().model_copy(update=kept)
 
 
-def _record(real: Attempt, hidden: Attempt) -> dict[str, Any]:
+def _record(real: Attempt, hidden: Attempt, settings: Settings) -> dict[str, Any]:
     """Masking hides a leak from the checks too, so the findings that it changes are written down."""
     changed = dict(hidden.exchange.as_graded) | {
         name: replace(finding, fingerprint="", inputs="")
@@ -110,8 +110,11 @@ def _record(real: Attempt, hidden: Attempt) -> dict[str, Any]:
         if finding.status != hidden.card.checks[name].status
     }
     left_out = _INCIDENTAL | set(DECIDED_BY)
+    case = real.exchange.case
+    # The question of a log's row is a real customer's.
+    question = Masker(real.exchange.replies[-1], settings).text(case.question)
     return {
-        "case": real.exchange.case.model_dump(mode="json", exclude_defaults=True),
+        "case": case.model_dump(mode="json", exclude_defaults=True) | {"question": question},
         "replies": [
             reply.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
             for reply in hidden.exchange.replies

@@ -1,6 +1,7 @@
 """Loads the two sides of a gate, and grades both by the same checks and the same expectations."""
 
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 
 from reportcard.config import Settings
@@ -77,7 +78,9 @@ def graded_alike(
 
 
 def same_question(one: Case, other: Case) -> bool:
-    return one.question.casefold().split() == other.question.casefold().split()
+    """A baseline's question is masked, character for character."""
+    first, second = (" ".join(case.question.casefold().split()) for case in (one, other))
+    return all(a == b or (a and b and "•" in (a, b)) for a, b in zip_longest(first, second))
 
 
 def _completed(case: Case, other: Case) -> Case:
