@@ -34,7 +34,7 @@ def start_from_template(path: Path) -> None:
 
 def cases_from_production(store: Store, settings: Settings, size: int) -> list[dict[str, Any]]:
     """Confirmed errors, then the questions asked most often of late. Personal data gets stand-ins."""
-    errors = confirmed_errors(store, settings)[:size]
+    errors = [error for error in confirmed_errors(store, settings) if error.question][:size]
     cases = [error.as_case() for error in errors]
     taken, gists = {error.key for error in errors}, [gist_of(case["question"]) for case in cases]
     for card, times in _by_frequency(store, settings):

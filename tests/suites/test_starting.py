@@ -52,6 +52,16 @@ def test_a_suite_from_production_has_each_question_once_and_nobodys_data(cli, st
     assert "No case is of the kind out of scope" in printed
 
 
+def test_a_confirmed_error_whose_question_was_not_recorded_is_left_out(cli, store):
+    store_replies(store, [{"answer": "It is £9."}, {"question": "Do you ship to Ireland?", "answer": "Yes."}])
+    Path("week.csv").write_text("reply,false_claim,reviewer\nr0,yes,desk\n")
+    cli("review", "import", "week.csv")
+
+    cli("suite", "new", "--from-production")
+
+    assert [case.question for case in read_suite("suite.yaml").cases] == ["Do you ship to Ireland?"]
+
+
 def test_near_duplicates_across_the_parts_are_pointed_out(cli):
     suite = write_suite(
         {"id": "a", "question": "How long do refunds take?"},
