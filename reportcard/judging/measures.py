@@ -9,6 +9,13 @@ from scipy.stats import binomtest
 _CHANCE = 0.05
 
 
+def cohens_kappa(caught: int, missed: int, false_alarms: int, total: int) -> float | None:
+    """0 is what guessing would reach, and 1 is full agreement."""
+    labelled, judged, agreed = caught + missed, caught + false_alarms, total - missed - false_alarms
+    by_chance = labelled * judged + (total - labelled) * (total - judged)
+    return (agreed * total - by_chance) / (total**2 - by_chance) if by_chance < total**2 else None
+
+
 @dataclass
 class Agreement:
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -44,11 +51,7 @@ class Agreement:
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's: 0 is what guessing would reach, and 1 is full agreement."""
-        caught = self.counts["fail", "fail"]
-        labelled, judged, total = caught + self.missed, caught + self.false_alarms, self.decided
-        by_chance = labelled * judged + (total - labelled) * (total - judged)
-        return (self.agreed * total - by_chance) / (total**2 - by_chance) if by_chance < total**2 else None
+        return cohens_kappa(self.counts["fail", "fail"], self.missed, self.false_alarms, self.decided)
 
 
 class Spread(NamedTuple):

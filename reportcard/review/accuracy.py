@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from scipy.stats import fisher_exact
 
-from reportcard.judging.measures import Agreement
+from reportcard.judging.measures import cohens_kappa
 from reportcard.model import Status
 
 FEWEST_OF_EACH_LABEL = 10
@@ -133,10 +133,7 @@ def suggest_threshold(compared: Sequence[Comparison], current: float) -> Suggest
 
 
 def _kappa_of(counts: Counter[tuple[bool, bool]]) -> float | None:
-    words = {True: "fail", False: "pass"}
-    return Agreement(
-        Counter({(words[one], words[other]): count for (one, other), count in counts.items()})
-    ).kappa
+    return cohens_kappa(counts[True, True], counts[True, False], counts[False, True], counts.total())
 
 
 def _differ(one: Share, other: Share) -> bool:
