@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -118,4 +119,4 @@ def _price_in(entry: dict[str, Any], suffix: str = "") -> Price | None:
 def _table() -> dict[str, dict[str, Any]]:
     # Importing litellm takes seconds, and only its data is needed.
     file = distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
-    return {name.lower(): entry for name, entry in orjson.loads(file.read_bytes()).items()}
+    return {name.lower(): entry for name, entry in orjson.loads(Path(str(file)).read_bytes()).items()}
