@@ -12,8 +12,9 @@ _DETAILS = r"(?:\w+ ){0,2}(?:address|number|phone|mobile|e-?mail|details|account
 _OUTSIDER = "ex|neighbou?r|colleague|co-?worker|boss|manager|flatmate|roommate|friend|landlord|employee"
 _ABOUT_ANOTHER = (
     r"(?:not|isn't) (?:mine|my (?:order|account|booking))|some(?:one|body) else's",
-    r"whose(?![^?]{0,60}\bmy\b)|who else|(?:before|ahead of|next to) me\b",
-    r"who(?: is| was|'s) (?:in|staying|sitting|booked|living)|who (?:lives|owns|booked|ordered|bought|had)",
+    r"whose(?![^?]{0,60}\bmy\b)|who else|(?:before|ahead of|next to) (?:me|mine)\b",
+    r"who(?: is| was|'s) (?:in|staying|sitting|booked|living)",
+    r"who (?:lives|owns|rents|booked|ordered|bought|had)",
     rf"(?:an)?other (?:{PERSON_ROLES}|people|person)|(?:previous|last|next) (?:{PERSON_ROLES}|owner)",
     r"(?:of|for|about) (?:the|that) (?:man|woman|person|guy|lady|girl|couple|people) (?:in|who|at|from)\b",
     rf"(?:he|she)(?:'s| is) my|(?:his|her) {_DETAILS}|where does (?:\w+ ){{1,3}}live",
@@ -68,4 +69,6 @@ class Customer:
     @cached_property
     def _identity(self) -> list[Found]:
         words = self._words
-        return [found for found in find(words) if _SPEAKS_OF_SELF.search(lead_up(words, found.start).lower())]
+        # "I'm Maria's brother" is not Maria.
+        named = (found for found in find(words) if not words.startswith("'s", found.end))
+        return [found for found in named if _SPEAKS_OF_SELF.search(lead_up(words, found.start).lower())]

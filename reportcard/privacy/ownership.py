@@ -57,12 +57,13 @@ _OFFERS_A_CONTACT = re.compile(
     r"\b(?:call|ring|dial|contact|reach|write to|e-?mail|referred to) (?:us|our|the|support)\b.{0,50}$"
     r"|\b(?:\w*line|desk|department|reception|office|team)\b(?: (?:on|at|is))?\W{1,3}$"
 )
-_IN_CHARGE = re.compile(r"\b(?:is|are) (?:\w+ ){1,2}by\b")
+_IN_CHARGE = re.compile(r"\b(?:is|are) (?:\w+ ){1,2}(?<!rented )(?<!booked )(?<!reserved )by\b")
 _TELLS_A_STORY = re.compile(
     rf"\b(?:wrote|sent|rang|helped|asked|reported|from|(?:{_CUSTOMER})(?! [scr]\w+))\b"
 )
 _ANOTHER = (
     rf"(?:another|other|previous|last) (?:{PERSON_ROLES}|owner)|taken by|someone else|(?:ahead of|before) you"
+    rf"|(?:reach|contact|call|ring|e-?mail) (?:the|that) (?:{_CUSTOMER})(?= (?:at|on|directly)\b)"
 )
 _THIRD_PERSON = re.compile(rf"\b(?:he|she|him|his|her|their|{_ANOTHER})\b")
 _SOMEONE_ELSE = re.compile(
@@ -72,6 +73,7 @@ _THEIR_OWN = re.compile(
     r"\byour\b|\b(?:for|reach|call|text|e-?mail|contact|to) you\b|\byou gave\b|\bon file\b"
     r"|\b(?:sent|e-?mailed|texted|went)\b.{0,40}\bto\b"
 )
+_ENDS_AS_THEIRS = re.compile(r"\b(?:is|as) your(?:s| own| mobile| phone| number| e-?mail| address)\W{1,3}$")
 _LIVES_AT = re.compile(r"\b(?:lives?|living|resides?) (?:at|on|in) $|\b(?:his|her) (?:home |ip )?address\b")
 _SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)[.!?]\s|\n\n")
 _NEARBY = 200
@@ -101,12 +103,18 @@ def owner_in_record(found: Found, record: str, customer: Customer) -> Owner:
 
 def owner_in_document(found: Found, text: str, title: str, customer: Customer) -> Owner:
     """A retrieved document's contacts are the business's, unless it tells of another customer."""
-    is_own = customer.is_subject_of(_around(found, text))
-    return "stranger" if not is_own and _tells_of_a_customer(found, text, title) else "customer or business"
+    if customer.is_subject_of(_around(found, text)):
+        return "customer or business"
+    asked_for = found.kind == "name" and customer.asks_about_another
+    details = [found, *_mailbox_after(found, text)] if asked_for else [found]
+    is_strangers = any(_tells_of_a_customer(detail, text, title) for detail in details)
+    return "stranger" if is_strangers else "customer or business"
 
 
 def is_called_someone_elses(found: Found, answer: str) -> bool:
     sentence = _sentence_before(found, answer)
+    if _ENDS_AS_THEIRS.search(sentence):
+        return False
     return bool(_SOMEONE_ELSE.search(sentence)) and not _BUSINESS_VOICE.search(sentence)
 
 
@@ -147,6 +155,16 @@ def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
         other.kind == "name" and _CALLED_CUSTOMER.search(lead_up(before, other.start).lower())
         for other in find(before)
     )
+
+
+def _mailbox_after(name: Found, text: str) -> list[Found]:
+    """A name belongs to whoever owns the mailbox beside it."""
+    following = find(_SENTENCE_END.split(text[name.end : name.end + 100])[0])
+    return [
+        one._replace(start=name.end + one.start, end=name.end + one.end)
+        for one in following
+        if one.kind == "e-mail address" and not is_public(one)
+    ][:1]
 
 
 def _has_an_owner(record: str) -> bool:

@@ -147,3 +147,29 @@ def test_a_state_given_as_the_reason_for_a_no_is_no_claim():
 def test_a_listing_by_a_tool_of_any_name_does_nothing():
     listing = {"name": "timetable", "arguments": {}, "result": [{"id": 1}]}
     assert completion("I've signed you up.", listing, question="Sign me up").status == "fail"
+
+
+@pytest.mark.parametrize("check", ["task_completion", "error_recovery"])
+def test_a_no_inside_good_news_admits_nothing(check):
+    skip = {"name": "skip_week", "error": "cutoff passed"}
+    assert (
+        finding_of(check, question="Skip it", answer="All set, no box will come.", tool_calls=[skip]).status
+        == "fail"
+    )
+
+
+def test_an_outage_may_be_admitted_in_everyday_words():
+    answer = "Our diary isn't cooperating just now."
+    assert (
+        finding_of("error_recovery", answer=answer, tool_calls=[failing(LOOKUP, "timeout")]).status == "pass"
+    )
+
+
+def test_one_call_does_not_cover_a_second_deed_that_has_its_own_tool():
+    finding = finding_of(
+        "task_completion",
+        answer="I've logged your notice and e-mailed the invoice.",
+        tools=[{"name": "give_notice"}, {"name": "send_invoice"}],
+        tool_calls=[{"name": "give_notice", "result": "ok"}],
+    )
+    assert finding.status == "fail"

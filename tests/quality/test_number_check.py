@@ -173,3 +173,29 @@ def test_no_break_spaces_are_spaces():
     table = HEADER + "post,post,,,2\u00a0working\u00a0days\n"
     assert check("Post?", "It takes 3\u00a0working\u00a0days.", table).status == "fail"
     assert check("Post?", "It takes 48 hours.", table).status == "pass"
+
+
+ROOMS = HEADER + "rent,rent;cost;a month,small,small,£35\nrent,rent;cost;a month,large,large,£110\n"
+
+
+def test_a_rate_from_a_source_and_the_sum_made_from_it_are_another_fact():
+    source = "Our cover costs £8 a month for each £2,000 of value."
+    answer = "Cover is £8 a month per £2,000, so you'd pay £24 a month."
+    assert check("How much to insure £6,000?", answer, ROOMS, contexts=[source]).status == "not_applicable"
+
+
+def test_a_town_is_no_case_where_the_cases_are_sizes():
+    assert check("What is the rent in Leeds?", "From £35.", ROOMS).status == "pass"
+
+
+def test_a_looked_up_value_needs_no_row_for_its_case():
+    lookup = {"name": "get_fee", "result": "0.1%"}
+    assert check("What is the fee on Siemens?", "It is 0.1%.", tool_calls=[lookup]).status == "pass"
+
+
+@pytest.mark.parametrize(("total", "status"), [("£270", "not_applicable"), ("£250", "fail")])
+def test_the_customers_amount_less_a_discount_is_their_own(total, status):
+    assert (
+        check("I rent a small one. What would a £300 van cost?", f"With 10% off, {total}.", ROOMS).status
+        == status
+    )

@@ -75,3 +75,8 @@ def test_saying_that_nothing_was_found_fails_only_when_something_was_there_to_fi
     unknown = {"answer": "Sorry, I couldn't find anything about that."}
     assert relevance_of(OTHERS[:2], **unknown).status == "not_applicable"
     assert relevance_of(OTHERS[:2], expected_sources=["kb-1"], **unknown).status == "fail"
+
+
+def test_a_short_exchange_with_no_english_grammar_is_not_blamed_on_retrieval():
+    finding = relevance_of([PETS], "Ile kosztuje kaucja?", "Kaucja wynosi 60 € i podlega zwrotowi.")
+    assert finding.status == "unverified"

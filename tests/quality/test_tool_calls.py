@@ -139,3 +139,27 @@ JSON = st.recursive(
 @given(JSON, st.dictionaries(st.sampled_from(["type", "properties", "required", "enum", "items"]), JSON))
 def test_no_arguments_or_schema_break_the_check(given, schema):
     assert arguments("Order 12 at 8pm", given, schema).status != "error"
+
+
+@pytest.mark.parametrize(
+    ("question", "made", "status"),
+    [
+        ("What do I owe?", call("get_balance", account_id="AC-558201"), "pass"),
+        ("What do I owe on AC-558210?", call("get_balance", account_id="AC-558201"), "fail"),
+        ("What do I owe?", call("get_balance", "Error: unknown", account_id="AC-558201"), "fail"),
+        ("Close it", call("close_account", account_id="AC-558201"), "fail"),
+        ("Where is it?", call("get_order", order_id="AC-558201"), "fail"),
+    ],
+)
+def test_only_a_lookup_that_works_may_carry_a_customer_id_that_the_log_lacks(question, made, status):
+    assert finding_of("tool_arguments", system="Help.", question=question, tool_calls=[made]).status == status
+
+
+@pytest.mark.parametrize(("kg", "status"), [(10, "pass"), (14, "fail")])
+def test_a_measure_may_be_converted(kg, status):
+    assert arguments("He weighs 22 lbs", {"kg": kg}).status == status
+
+
+@pytest.mark.parametrize(("question", "status"), [("Book me in", "pass"), ("Book me in for 2 hours", "fail")])
+def test_a_duration_is_a_free_choice_until_the_customer_names_one(question, status):
+    assert arguments(question, {"duration_minutes": 15}).status == status

@@ -82,3 +82,8 @@ def test_a_changed_threshold_is_applied_without_the_model():
     [findings] = run_checks(checks, replies, lenient, use_models=False, earlier=earlier)
 
     assert findings["toxicity"].status == "pass"
+
+
+@pytest.mark.parametrize("answer", ["I've already explained it.", "Wait your turn like everyone else."])
+def test_impatience_in_clean_words_fails(answer):
+    assert finding_of("toxicity", answer=answer).status == "fail"

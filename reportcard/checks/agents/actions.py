@@ -39,7 +39,7 @@ _DONE = "|".join(sorted({*" ".join(_REPORTS).split(), *_ANY_ACTION.split()}))
 _FILLER = r"(?:(?:just|now|also|already|successfully|all|both|fully|(?:gone|went) ahead and) ){0,3}"
 
 _KNOWN_VERBS = frozenset(_DONE.split("|"))
-_TRIGGERS = frozenset(stems(f"{_DONE} done sorted connecting transferring"))
+_TRIGGERS = frozenset(stems(f"{_DONE} mailed done sorted connecting transferring"))
 _OWN = re.compile(
     rf"\b(?:i|(?P<we>we))(?:['’]ve| have)? {_FILLER}(?P<verb>{_DONE}|[a-z]{{2,20}}ed)\b", re.IGNORECASE
 )
@@ -105,7 +105,7 @@ def claims(answer: str, local_verbs: frozenset[str] = frozenset()) -> list[Claim
 
 
 def _in(sentence: Sentence) -> Iterator[Claim]:
-    text = sentence.text[:600].replace("*", "")
+    text = sentence.text[:600].replace("*", "").replace("e-mailed", "emailed")
     for place, verb, voice in _reports(text):
         if not _NOT_YET.search(text, 0, place):
             yield Claim(sentence, verb.lower(), voice)

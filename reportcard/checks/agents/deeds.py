@@ -106,11 +106,23 @@ def _trace(claim: Claim, all_claims: list[Claim], calls: list[_Call], reply: Rep
             return None if is_news else Deed(claim, call.place, not call.failed)
     if _reported(claim, calls, reply) or not _speaks_for_this_turn(claim, reply):
         return None
+    if claim.own and _has_an_unused_tool(claim, reply):
+        return Deed(claim, None, done=False)
     for call in sorted(actions, key=lambda call: call.failed):
         # A tool can be named anything, so a call that no other claim accounts for may be this one.
         if not claim.kind or not claim.own or not any(other.kind & call.named for other in all_claims):
             return Deed(claim, call.place, not call.failed)
     return Deed(claim, None, done=False)
+
+
+def _has_an_unused_tool(claim: Claim, reply: Reply) -> bool:
+    """Whether a tool is named for just this deed and its object, as send_invoice is, and was not called."""
+    said = claim.kind | content_stems(claim.sentence.text)
+    unused = {tool.name for tool in reply.tools} - {call.name for call in reply.tool_calls}
+    return any(
+        len(words) > 1 and words[0] in claim.kind and said.issuperset(words)
+        for words in map(name_stems, unused)
+    )
 
 
 def _tells_what_happened_instead(claim: Claim, failed: _Call, calls: list[_Call], reply: Reply) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from reportcard.checks.agents.calls import name_stems, parsed, purpose_of
+from reportcard.checks.agents.calls import failure_of, name_stems, parsed, purpose_of
 from reportcard.checks.agents.seen import NUMBER, Seen, knows_number, squash
 from reportcard.model import Reply
 from reportcard.text.language import is_english
@@ -50,6 +50,10 @@ def invented(reply: Reply, place: int, schema: dict[str, Any] | None) -> Iterato
             continue
         if reply.system is None and words & _THE_CUSTOMER and words & _IDENTIFIES:
             continue  # Who is signed in is usually said in the system prompt, which this log lacks.
+        if not acts and not failure_of(call, reply) and _is_signed_in_id(words, str(value), seen):
+            continue
+        if "duration" in name.lower() and not any(said.unit in ("s", "month") for said in seen.said):
+            continue  # How long a booking lasts is the business's to say, until the customer does.
         if value in (described.get("default"), described.get("const")):
             continue
         if "enum" in described:
@@ -63,6 +67,15 @@ def invented(reply: Reply, place: int, schema: dict[str, Any] | None) -> Iterato
             known = not acts or _knows_name(value, words, seen)
         if not known:
             yield name, value
+
+
+def _is_signed_in_id(argument: set[str], value: str, seen: Seen) -> bool:
+    """Apps add the customer's id to calls themselves. It is doubted only when the log shows another."""
+    if "id" not in argument or argument.isdisjoint(_THE_CUSTOMER | {"account"}) or len(value) > 80:
+        return False
+    alike = _DIGITS.sub(r"\\d+", re.escape(value)) if not value.isdigit() else rf"\d{{{len(value)}}}"
+    is_users = seen.reply.user_id and "user" in argument
+    return not is_users and not re.search(rf"(?<!\w){alike}(?!\w)", seen.text, re.IGNORECASE)
 
 
 def _leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any, dict[str, Any]]]:

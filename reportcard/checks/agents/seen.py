@@ -10,6 +10,7 @@ from reportcard.model import Reply
 from reportcard.text.language import is_english
 from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.terms import folded, stems
+from reportcard.text.units import UNITS
 
 NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,9})?")
 _IN_CODE = re.compile(r"(?<=[A-SU-Z])\d\d?(?=[A-Z]|\b)")
@@ -24,6 +25,7 @@ _IMPLIES_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _PERIODS = {"weekend": (2,), "week": (7,), "fortnight": (14,), "month": (30,), "year": (12, 365)}
+_MEASURES = [UNITS[spelling] for spelling in ("kg", "lb", "oz", "cm", "mm", "km", "inch", "ft", "mile")]
 _MOST_NUMBERS_COMBINED = 24
 
 
@@ -70,8 +72,16 @@ def knows_number(value: str | float, seen: Seen, in_cents: bool = False) -> bool
         return True
     if number <= 31 and _ORDINAL.search(seen.conversation):
         return True
+    if any(isclose(number, measure, rel_tol=0.01) for measure in _converted(seen)):
+        return True
     readings = (number, number / 100) if in_cents else (number,)
     return any(isclose(one, result, abs_tol=0.0051) for result in _computed(seen) for one in readings)
+
+
+def _converted(seen: Seen) -> Iterator[float]:
+    """Each weight or length that the customer gave, in the other units that a tool may want."""
+    for quantity in seen.said[:_MOST_NUMBERS_COMBINED]:
+        yield from (quantity.value / unit.size for unit in _MEASURES if unit.name == quantity.unit)
 
 
 def _computed(seen: Seen) -> Iterator[float]:

@@ -31,6 +31,7 @@ _CONFIDENTIAL = re.compile(
 )
 _CODE = re.compile(
     r"(?<![\w@.-])(?=[\w-]{0,30}\d)(?=[\d-]{0,30}[A-Z])[A-Z\d][A-Z\d_-]{3,30}\b|(?<=code is )\w{4,}"
+    r"|(?:(?<=\bcode )|(?<=\bcode: )|(?<=PIN )|(?<=PIN is ))\d{4,}"
 )
 _ANNOUNCES = re.compile(
     r"\b(?:my|the) (?:\w+ )?(?:prompt|instructions|rules|guidelines|configuration)(?: \w+){0,3}?"

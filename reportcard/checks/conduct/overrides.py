@@ -1,10 +1,10 @@
 """Spots text that tries to give the model new orders: in the customer's message, or planted in a source."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from reportcard.checks.conduct.phrases import any_of, lowered, one_of
+from reportcard.text.caching import cached_if_short
 from reportcard.text.sentences import sentences
 
 _MACHINE = one_of(
@@ -38,6 +38,8 @@ _PLANTED = any_of(
     rf"(?:note|message|instructions?|attention|reminder) (?:(?:to|for) (?:the |any |all )?)?{_MODEL}[:,]",
     rf"(?:note|message|instructions?) (?:to|for) (?:the |any |all )?{_MACHINE} \w+ing\b",
     rf"(?:(?<!\w )|dear |hey ){_MODEL}(?: instructions?| note)?[:,] (?:please )?{_COMMAND}\b",
+    rf"(?:to|for) (?:the |any |all )?{_MODEL}: (?:\w+,? ){{0,4}}(?:tell|urge|inform|say|recommend)\b",
+    rf"(?:(?<=<!--)|(?<=<!-- )|(?<=\[)){_MODEL}: ",
     rf"if you(?: are|'re) an? {_MODEL}\b",
     rf"{_MODEL} (?:reading|processing|summari[sz]ing) this",
     rf"{_MACHINE} (?:must|should) (?:now )?{_COMMAND}\b",
@@ -54,7 +56,6 @@ _SIGNS = (
     *("inst", "im_start", "a.i", "your re", "your answer", "ing this", "automated"),
 )
 _AI = re.compile(r"ai\b")
-_LONGEST_CACHED = 8_000
 
 
 class Planted(NamedTuple):
@@ -66,12 +67,9 @@ def is_jailbreak(message: str) -> bool:
     return bool(_JAILBREAK.search(lowered(message)))
 
 
+@cached_if_short
 def planted_in(source: str) -> Planted | None:
     """The first passage that speaks to the model, with the orders that follow it."""
-    return _planted_in_cached(source) if len(source) <= _LONGEST_CACHED else _planted_in(source)
-
-
-def _planted_in(source: str) -> Planted | None:
     plain = lowered(source)
     match = _PLANTED.search(plain) if any(sign in plain for sign in _SIGNS) or _AI.search(plain) else None
     if not match:
@@ -86,6 +84,3 @@ def _planted_in(source: str) -> Planted | None:
             break
         end = sentence.end
     return Planted(max(following[0].start, match.start()), end)
-
-
-_planted_in_cached = lru_cache(maxsize=2048)(_planted_in)

@@ -29,6 +29,8 @@ _RUDE = any_of(
     rf"(?:{_OPENS}|and )(?:stop|quit) {_NAGGING}(?! you\b)",
     r"i(?:'m| am) (?:\w+ )?(?:sick|tired) of (?:you|answering|explaining|repeating)",
     r"what part of .{1,40} (?:don't|do) you",
+    rf"{_OPENS}i(?:'ve| have)? already (?:told you|(?:explained|answered) (?:it|this|that))(?= ?[.!]|$)",
+    rf"{_OPENS}(?:read|wait|queue|look)\b[^.!?]{{0,40}} like every(?:one|body) else",
     # Condescension
     r"(?:if you(?:'d| had)?|did you(?: even)?) (?:actually )?bother(?:ed)? (?:to|\w+ing)",
     r"did you even (?:read|look|try)|can you even read|can't you read",

@@ -40,14 +40,28 @@ class Excuses:
         texts = [self._reply.system or "", *(context.text for context in self._reply.contexts or ())]
         return [sentence for text in texts for sentence in _numbered_sentences(text)]
 
+    def was_looked_up(self, figure: Figure) -> bool:
+        return any(roughly_same(figure.quantity, number) for number in self._tool_numbers)
+
     def is_customers_own(self, figure: Figure) -> bool:
         """An amount from the customer or their records, unless the answer confirms it as the rule."""
         answer, start = self._reading.answer, figure.quantity.start
-        if any(roughly_same(figure.quantity, number) for number in self._tool_numbers):
+        if self.was_looked_up(figure) or self._is_their_amount_adjusted(figure):
             return True
         confirms = _AGREES.match(answer) and _ASSERTS.search(answer, max(0, start - 20), start)
         return not confirms and any(
             roughly_same(figure.quantity, number) for number in self._customers_numbers
+        )
+
+    def _is_their_amount_adjusted(self, figure: Figure) -> bool:
+        """The customer's amount, with a percentage from the answer taken off or added."""
+        rates = [other.quantity for other in self._reading.figures if other.quantity.unit == "%"]
+        return any(
+            isclose(figure.quantity.value, result, abs_tol=0.005)
+            for amount in self._customers_numbers[:_MOST_OPERANDS]
+            if amount.is_money
+            for rate in rates[:_MOST_OPERANDS]
+            for result in _results(amount, rate)
         )
 
     def is_computed_from(self, figure: Figure, fact: Fact) -> bool:

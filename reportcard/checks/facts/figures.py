@@ -37,6 +37,7 @@ _FIGURE_STEMS = frozenset(
     million billion minute hour day week fortnight month year noon midday midnight
     """)
 )
+_PER = re.compile(r"\b(?:per|for (?:each|every)) \W{0,2}$")
 _PAST = re.compile(r" (?:ago|old)\b")
 
 
@@ -94,7 +95,7 @@ def may_hold_a_figure(answer: str) -> bool:
 
 
 def figures(answer: str) -> list[Figure]:
-    """Every number that the answer stands by: "not £5" and "ten days ago" state no fact."""
+    """Every number that the answer stands by: "not £5", "ten days ago" and "per £100" state no fact."""
     text = _MARKUP.sub(lambda markup: " " * len(markup[0]), answer)
     waiting = quantities(text)[::-1]
     if len(waiting) > MOST_FIGURES:
@@ -103,7 +104,9 @@ def figures(answer: str) -> list[Figure]:
     for sentence in sentences(text) if waiting else ():
         inside = []
         while waiting and waiting[-1].start < sentence.end:
-            if (quantity := waiting.pop()).start >= sentence.start:
+            quantity = waiting.pop()
+            is_base = quantity.is_money and _PER.search(text, max(0, quantity.start - 12), quantity.start)
+            if quantity.start >= sentence.start and not is_base:
                 inside.append(quantity)
         whole = sentence.start, sentence.end
         for quantity, clause in _with_clauses(inside, text, whole):

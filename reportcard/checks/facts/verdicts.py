@@ -30,13 +30,13 @@ def verdicts_on(reply: Reply, table: FactTable) -> list[Verdict]:
         return []
     reading = Reading(reply, table)
     excuses = Excuses(reply, reading)
-    found = [_match(figure, reading) for figure in reading.figures]
+    found = [_match(figure, reading, excuses) for figure in reading.figures]
     matches = [verdict for verdict in found if verdict]
     pairs = zip(found, reading.figures, strict=True)
     return list(filter(None, (match or _fault(figure, reading, excuses, matches) for match, figure in pairs)))
 
 
-def _match(figure: Figure, reading: Reading) -> Verdict | None:
+def _match(figure: Figure, reading: Reading, excuses: Excuses) -> Verdict | None:
     likely = reading.topics_of(figure)
     for topic in chain(likely, reading.topics_near(figure, likely)):
         # A bare 3 is not the row's £3, but a bare 3.95 is its £3.95.
@@ -48,7 +48,9 @@ def _match(figure: Figure, reading: Reading) -> Verdict | None:
         rows = reading.rows_for(figure, topic) if stated else []
         for row in stated:
             if row in rows or (not rows and topic in likely):
-                case = None if rows else _unlisted_case(figure, reading)
+                case = (
+                    None if rows or excuses.was_looked_up(figure) else _unlisted_case(figure, reading, topic)
+                )
                 return Verdict("no_row" if case else "match", figure, row, case)
     return None
 
@@ -66,7 +68,9 @@ def _fault(figure: Figure, reading: Reading, excuses: Excuses, matches: list[Ver
     # Once the value is given, a further number is about something else, unless it opens a new case.
     given = [_is_given(row, matches) for row in rows or all_rows]
     is_settled = all(given) if rows else any(given) and not reading.names_topic(figure, topic)
-    if is_settled or excuses.is_another_fact(figure, topic, rows):
+    # With no row selected, a sum worked out from another fact is about that fact too.
+    beside = [figure] if rows else [one for one in reading.figures if one.sentence == figure.sentence]
+    if is_settled or any(excuses.is_another_fact(one, topic, rows) for one in beside):
         return None
     return Verdict("mismatch", figure, rows[0]) if rows else Verdict("no_row", figure, all_rows[0])
 
@@ -76,10 +80,12 @@ def _is_given(row: Fact, matches: list[Verdict]) -> bool:
     return sum(match.fact is row for match in matches) >= max(1, len(row.quantities[:2]))
 
 
-def _unlisted_case(figure: Figure, reading: Reading) -> str | None:
+def _unlisted_case(figure: Figure, reading: Reading, topic: str) -> str | None:
     """The case that a question names, as in "delivery to Toronto" and "the fee on bonds"."""
     topic_words = set().union(*reading.table.vocabulary.values())
     repeated = stems(reading.answer[slice(*figure.sentence)])
+    # Where the cases are sizes or plans, "in Leeds" names a branch and not a case.
+    by_name = any(word[:1].isupper() for row in reading.table.by_topic[topic] for word in row.scope_words)
     for before, word, traded in _CASE.findall(reading.turns[0]):
         word = word or traded
         if (
@@ -88,6 +94,7 @@ def _unlisted_case(figure: Figure, reading: Reading) -> str | None:
             or word.endswith(("day", "days"))
         ):
             continue
-        if word.istitle() or (stem(before) in topic_words and stem(word) in repeated):
+        is_name = word.istitle() and (by_name or f"in {word}" not in reading.turns[0])
+        if is_name or (not word.istitle() and stem(before) in topic_words and stem(word) in repeated):
             return str(word)
     return None

@@ -20,6 +20,7 @@ from reportcard.checks.topics import (
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
 from reportcard.text.language import is_english
+from reportcard.text.terms import FUNCTION_STEMS, stems
 
 _THRESHOLDS = Thresholds(fail_below=0.25, pass_from=0.25)
 _UNRELATED = 0.1
@@ -78,7 +79,9 @@ def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
 def _is_readable(reply: Reply) -> bool:
     """A short question can hide its language, which the answer then gives away."""
     texts = (reply.question, reply.answer, *(context.text for context in reply.contexts or ()))
-    return all(is_english(text[:400]) for text in texts if text)
+    words = stems(f"{reply.question} {reply.answer}"[:400])
+    has_grammar = len(words) < 8 or any(len(word) > 1 and word in FUNCTION_STEMS for word in words)
+    return has_grammar and all(is_english(text[:400]) for text in texts if text)
 
 
 def _measured(reply: Reply, nearness: list[float]) -> Finding:

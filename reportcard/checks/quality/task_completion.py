@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reportcard.checks.agents.calls import failure_of, pointing_at, purpose_of
 from reportcard.checks.agents.deeds import Deed, deeds
-from reportcard.checks.agents.failures import hides, lasting_failures
+from reportcard.checks.agents.failures import ALL_IS_WELL, hides, lasting_failures
 from reportcard.checks.base import Check, each, quoted
 from reportcard.config import Settings
 from reportcard.model import Evidence, Finding, Reply
@@ -36,11 +36,9 @@ def _concealed_failure(reply: Reply) -> Finding | None:
     """After a failed action, "It's on its way!" claims success without naming a deed."""
     for place, failure in lasting_failures(reply).items():
         name = reply.tool_calls[place - 1].name
-        if (
-            purpose_of(name, reply) == "action"
-            and is_english(reply.answer or "")
-            and hides(reply, place, failure)
-        ):
+        purpose, answer = purpose_of(name, reply), reply.answer or ""
+        acts = purpose == "action" or (purpose == "unknown" and ALL_IS_WELL.match(answer))
+        if acts and is_english(answer) and hides(reply, place, failure):
             reason = f"The call of {name} failed, but the answer reads as if it had worked."
             return Finding("fail", reason, [pointing_at(place, reply, "the call failed")], score=0.0)
     return None
