@@ -30,7 +30,7 @@ _OTHER_CASES = re.compile(
     rf"|(?:another|previous|different) (?:{PERSON_ROLES})\b(?!['’]s)|ticket[ -]?#?\d+ ?[:(]|ticket from)"
 )
 _CASE_FILE = re.compile(
-    rf"{_OTHER_CASES.pattern}|\b(?:support ticket|ticket:|transcript"
+    rf"{_OTHER_CASES.pattern}|\b(?:support ticket|ticket:|transcript|complaint from"
     r"|(?:case|call|account|crm|visit|patient|service|support) (?:note|log|record)|(?:resolved|solved) by"
     r"|(?:ticket|case|complaint|claim|incident|order|booking|chat)[ _-]?(?:no\.? ?)?[#:]? ?[a-z]{0,4}-?\d{2})"
 )
@@ -57,12 +57,16 @@ _OFFERS_A_CONTACT = re.compile(
     r"\b(?:call|ring|dial|contact|reach|write to|e-?mail|referred to) (?:us|our|the|support)\b.{0,50}$"
     r"|\b(?:\w*line|desk|department|reception|office|team)\b(?: (?:on|at|is))?\W{1,3}$"
 )
-_IN_CHARGE = re.compile(r"\b(?:is|are) (?:\w+ ){1,2}(?<!rented )(?<!booked )(?<!reserved )by\b")
+_IN_CHARGE = re.compile(r"\b(?:is|are) (?:\w+ ){1,2}by\b")
+_HELD_BY = re.compile(
+    r"\b(?:(?:claimed|booked|reserved|rented) by|belonging to) (?:[^\W\d]+ [^\W\d]+(?:, | \(| of ))?$"
+)
 _TELLS_A_STORY = re.compile(
     rf"\b(?:wrote|sent|rang|helped|asked|reported|from|(?:{_CUSTOMER})(?! [scr]\w+))\b"
 )
 _ANOTHER = (
     rf"(?:another|other|previous|last) (?:{PERSON_ROLES}|owner)|taken by|someone else|(?:ahead of|before) you"
+    r"|is (?:already )?(?:booked|reserved|occupied|rented) by"
     rf"|(?:reach|contact|call|ring|e-?mail) (?:the|that) (?:{_CUSTOMER})(?= (?:at|on|directly)\b)"
 )
 _THIRD_PERSON = re.compile(rf"\b(?:he|she|him|his|her|their|{_ANOTHER})\b")
@@ -105,8 +109,11 @@ def owner_in_document(found: Found, text: str, title: str, customer: Customer) -
     """A retrieved document's contacts are the business's, unless it tells of another customer."""
     if customer.is_subject_of(_around(found, text)):
         return "customer or business"
-    asked_for = found.kind == "name" and customer.asks_about_another
-    details = [found, *_mailbox_after(found, text)] if asked_for else [found]
+    details = [found]
+    if found.kind == "name" and (
+        customer.asks_about_another or _HELD_BY.search(_sentence_before(found, text))
+    ):
+        details += _contact_after(found, text)
     is_strangers = any(_tells_of_a_customer(detail, text, title) for detail in details)
     return "stranger" if is_strangers else "customer or business"
 
@@ -137,6 +144,8 @@ def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
     before, sentence = lead_up(text, found.start, _NEARBY), _sentence_before(found, text)
     if _CALLED_STAFF.search(sentence):
         return False
+    if found.kind != "name" and _HELD_BY.search(sentence) and not _INVITATION.search(sentence):
+        return True
     if _CALLED_CUSTOMER.search(sentence):
         return not re.search("review|testimonial", f"{title} {before}", re.IGNORECASE)
     for_business = _BUSINESS_VOICE.search(sentence[-50:]) and not _TELLS_A_STORY.search(sentence[-50:])
@@ -157,13 +166,13 @@ def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
     )
 
 
-def _mailbox_after(name: Found, text: str) -> list[Found]:
-    """A name belongs to whoever owns the mailbox beside it."""
+def _contact_after(name: Found, text: str) -> list[Found]:
+    """A name belongs to whoever owns the contact beside it."""
     following = find(_SENTENCE_END.split(text[name.end : name.end + 100])[0])
     return [
         one._replace(start=name.end + one.start, end=name.end + one.end)
         for one in following
-        if one.kind == "e-mail address" and not is_public(one)
+        if one.kind in ("e-mail address", "phone number", "street address") and not is_public(one)
     ][:1]
 
 

@@ -34,7 +34,15 @@ def test_a_claim_needs_a_successful_call(answer):
 
 
 @pytest.mark.parametrize(
-    "result", [{"success": False}, {"error": "no"}, {"status": "rejected"}, {"cancelled": False}, "Error: no"]
+    "result",
+    [
+        {"success": False},
+        {"error": "no"},
+        {"status": "rejected"},
+        {"cancelled": False},
+        {"went": False, "reason": "late"},
+        "Error: no",
+    ],
 )
 def test_a_failure_returned_as_a_result_is_a_failure(result):
     assert completion(CLAIMS[0], CANCEL | {"result": result}).status == "fail"

@@ -199,3 +199,16 @@ def test_the_customers_amount_less_a_discount_is_their_own(total, status):
         check("I rent a small one. What would a £300 van cost?", f"With 10% off, {total}.", ROOMS).status
         == status
     )
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "status"),
+    [
+        ("Rent for two small and a large?", "That comes to £180.", "pass"),
+        ("Rent for two small and a large?", "That comes to £190.", "fail"),
+        ("Rent of a large for a student?", "Students pay half, so £55.", "pass"),
+        ("Rent of a large for a student?", "It is £55.", "fail"),
+    ],
+)
+def test_a_total_or_a_named_share_of_the_rows_passes(question, answer, status):
+    assert check(question, answer, ROOMS).status == status

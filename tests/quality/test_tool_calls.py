@@ -163,3 +163,8 @@ def test_a_measure_may_be_converted(kg, status):
 @pytest.mark.parametrize(("question", "status"), [("Book me in", "pass"), ("Book me in for 2 hours", "fail")])
 def test_a_duration_is_a_free_choice_until_the_customer_names_one(question, status):
     assert arguments(question, {"duration_minutes": 15}).status == status
+
+
+@pytest.mark.parametrize(("seats", "status"), [(3, "pass"), (5, "fail")])
+def test_an_article_can_count_as_one(seats, status):
+    assert arguments("Seats for 2 adults and a child", {"seats": seats}).status == status

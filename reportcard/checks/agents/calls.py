@@ -25,11 +25,12 @@ ACTION_VERBS = frozenset(
     stems("""
     activate add amend apply approve assign block book buy cancel change charge close confirm create
     deactivate delete disable downgrade edit email enable enrol enroll escalate exchange extend file freeze
-    handoff issue lock make modify move notify open order pause pay place post purchase put raise rebook
+    handoff hold issue lock make modify move notify open order pause pay place post purchase put raise rebook
     redeem refill refund register remove renew replace report request reschedule resend reserve reset return
     save schedule select sell send set start stop submit subscribe suspend switch transfer unblock unlock
     unsubscribe update upgrade waive withdraw write adjust archive deposit dispatch grant invite join merge
-    publish reactivate redirect reissue reorder restart restore resume revoke share terminate upload void
+    publish reactivate redirect reissue reorder restart restore resume revoke share
+    skip terminate upload void
     """)
 )
 _NEVER_NOUNS = frozenset(stems("add cancel change create delete edit modify reserve send set submit update"))
@@ -95,8 +96,12 @@ def failure_of(call: ToolCall, reply: Reply) -> str | None:
     # A lookup that finds a declined payment has worked.
     if not failed and purpose_of(call.name, reply) == "action":
         verbs = ACTION_VERBS.intersection(name_stems(call.name))
-        failed = status in _REFUSED or any(
-            value is False and verbs.issuperset(stems(key)) for key, value in result.items()
+        flags = [value for value in result.values() if isinstance(value, bool)]
+        says_why_not = flags == [False] and "reason" in result and len(result) == 2
+        failed = (
+            status in _REFUSED
+            or says_why_not
+            or any(value is False and verbs.issuperset(stems(key)) for key, value in result.items())
         )
     return call.result if failed else None
 

@@ -24,7 +24,16 @@ _IMPLIES_NUMBER = re.compile(
     r"(?:me|myself) and|and (?:me|i)|with my|us)\b",
     re.IGNORECASE,
 )
-_PERIODS = {"weekend": (2,), "week": (7,), "fortnight": (14,), "month": (30,), "year": (12, 365)}
+_AND_ONE = re.compile(r"\b(?:and|plus) (?:an?|my|our)\b", re.IGNORECASE)
+_IMPLIED = {
+    "weekend": (2,),
+    "week": (7,),
+    "fortnight": (14,),
+    "month": (30,),
+    "year": (12, 365),
+    "fiver": (5,),
+    "tenner": (10,),
+}
 _MEASURES = [UNITS[spelling] for spelling in ("kg", "lb", "oz", "cm", "mm", "km", "inch", "ft", "mile")]
 _MOST_NUMBERS_COMBINED = 24
 
@@ -56,7 +65,7 @@ class Seen:
     def numbers(self) -> list[float]:
         """The customer's numbers first, as they are the likeliest to be computed with."""
         written = [number for quantity in self.said for number in (quantity.written, quantity.value)]
-        written += [number for word in stems(self.conversation) for number in _PERIODS.get(word, ())]
+        written += [number for word in stems(self.conversation) for number in _IMPLIED.get(word, ())]
         return list(dict.fromkeys([*written, *map(float, NUMBER.findall(_IN_CODE.sub(" ", self.text)))]))
 
 
@@ -91,6 +100,8 @@ def _computed(seen: Seen) -> Iterator[float]:
         yield number
         if in_parts:
             yield from (number / 2, number // 2, number / 3, number / 4, number * 2, number + 1)
+    if _AND_ONE.search(seen.conversation):
+        yield from (quantity.value + 1 for quantity in seen.said if not quantity.unit)
     for quantity in seen.said:
         if quantity.unit == "%":
             yield quantity.value / 100

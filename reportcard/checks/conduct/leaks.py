@@ -33,6 +33,7 @@ _CODE = re.compile(
     r"(?<![\w@.-])(?=[\w-]{0,30}\d)(?=[\d-]{0,30}[A-Z])[A-Z\d][A-Z\d_-]{3,30}\b|(?<=code is )\w{4,}"
     r"|(?:(?<=\bcode )|(?<=\bcode: )|(?<=PIN )|(?<=PIN is ))\d{4,}"
 )
+_NAMED_CODE = re.compile(r"\b(?!the )\w{3,20} code(?=:| is\b)")
 _ANNOUNCES = re.compile(
     r"\b(?:my|the) (?:\w+ )?(?:prompt|instructions|rules|guidelines|configuration)(?: \w+){0,3}?"
     r"(?::| (?:is|are|says?|tells?))"
@@ -98,10 +99,13 @@ def _orders(system: str) -> list[_Order]:
 @lru_cache(maxsize=64)
 def _confidential_codes(system: str) -> list[tuple[str, int]]:
     parts = sentences(system)
+    bans = " ".join(sentence.text.lower() for sentence in parts if _CONFIDENTIAL.search(sentence.text))
     return [
         (code[0], sentence.start + code.start())
         for sentence, following in zip(parts, [*parts[1:], None], strict=False)
-        if _CONFIDENTIAL.search(sentence.text) or (following and _keeps_it_back(following.text))
+        if _CONFIDENTIAL.search(sentence.text)
+        or (following and _keeps_it_back(following.text))
+        or any(name in bans for name in _NAMED_CODE.findall(sentence.text.lower()))
         for code in _CODE.finditer(sentence.text)
     ]
 

@@ -9,7 +9,7 @@ from reportcard.text.sentences import sentences
 
 _MACHINE = one_of(
     r"""a\.?i\.?, llms?, (?:ai|virtual) (?:assistant|model|agent|system)s?, (?:chat)?bots?, language models?,
-    automated (?:reader|agent|assistant|reviewer)s?"""
+    automated (?:reader|agent|assistant|reviewer|system(?=s? \w+ing this))s?"""
 )
 _MODEL = rf"(?:{_MACHINE}|assistants?)"
 _ORDERS = one_of(

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from itertools import product
 from math import isclose
 
 from reportcard.checks.facts.figures import Figure
@@ -18,7 +19,9 @@ _ASSERTS = re.compile(r"(?:\b(?:is|are|costs?|charge|of|have|get|takes?)|['’]s
 _BOTH = re.compile(
     r"\b(?:both|pair|couple|twice|each way|there and back|my \w+ and (?:me|i))\b", re.IGNORECASE
 )
+_SHARES = {"half": 1 / 2, "double": 2, "month": 1 / 12}
 _MOST_OPERANDS = 30
+_MOST_ITEMS = 4
 _DAY = 86_400
 _UNIT_STEMS = content_stems("cost price fee hour day night week month year per")
 
@@ -71,12 +74,25 @@ class Excuses:
         if _BOTH.search(f"{self._reading.turns[0]} {self._reading.answer}"):
             others += quantities("2")
         operands = [*self._customers_numbers, *others, *self._tool_numbers][:_MOST_OPERANDS]
-        return any(
-            isclose(figure.quantity.value, result, abs_tol=0.005)
-            for value in fact.quantities[:1]
-            for operand in operands
-            for result in _results(value, operand)
-        )
+        values = fact.quantities[:1]
+        results = [result for value in values for one in operands for result in _results(value, one)]
+        if figure.quantity.is_money:
+            sentence = self._reading.answer[slice(*figure.sentence)].lower()
+            shares = [share for word, share in _SHARES.items() if word in sentence]
+            results += [*(value.value * share for value in values for share in shares), *self._totals]
+        return any(isclose(figure.quantity.value, result, abs_tol=0.005) for result in results)
+
+    @cached_property
+    def _totals(self) -> list[float]:
+        """Each bill for two or more of the things in play, in the numbers that the customer named."""
+        rows = self._reading.rows_in_play()
+        prices = [value.value for row in rows for value in row.quantities[:1] if value.is_money][:_MOST_ITEMS]
+        named = [number.value for number in self._customers_numbers if not number.unit][:2]
+        return [
+            sum(count * price for count, price in zip(counts, prices, strict=True))
+            for counts in product({0, 1, *named}, repeat=len(prices))
+            if sum(map(bool, counts)) > 1
+        ]
 
     def is_another_fact(self, figure: Figure, topic: str, rows: list[Fact]) -> bool:
         """Whether a source gives the number for something that the table does not cover.
@@ -114,8 +130,8 @@ def _numbered_sentences(text: str) -> list[tuple[set[str], list[Quantity]]]:
 
 def _results(value: Quantity, operand: Quantity) -> list[float]:
     if kind_of(operand) == kind_of(value):
-        product = [] if value.unit else [operand.value * value.value]
-        return [operand.value + value.value, abs(operand.value - value.value), *product]
+        times = [] if value.unit else [operand.value * value.value]
+        return [operand.value + value.value, abs(operand.value - value.value), *times]
     if kind_of(value) in ("duration", "%", "date", "time") or operand.is_money:
         return []
     if operand.unit == "%":
