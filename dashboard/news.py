@@ -45,6 +45,8 @@ def news(store: Store, settings: Settings, filters: Filters) -> Markup:
         calm = "Nothing got worse beyond noise in the last 24 hours, against the 7 days before."
         return notice((calm, unknown), "unverified" if unknown else "pass")
     families = dict.fromkeys(family_of[one.name] if one.kind == "check" else one.name for one in worse)
+    # A check that got worse says more than its family does.
+    explained = {family_of[one.name] for one in worse if one.kind == "check"}
     lines = (
         tag(
             "p",
@@ -52,5 +54,6 @@ def news(store: Store, settings: Settings, filters: Filters) -> Markup:
             f" failed {change.after}, up from {change.before} in the 7 days before.",
         )
         for change in worse
+        if change.name not in explained
     )
     return notice((tag("b", f"Worse in the last 24 hours: {' and '.join(families)}"), lines, unknown), "fail")

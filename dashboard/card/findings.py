@@ -9,10 +9,11 @@ from markupsafe import Markup
 from reportcard.model import Card, Finding
 from reportcard.reports.cards import by_urgency
 from reportcard.reports.gaps import not_checked_sentences
-from reportcard.review.labels import MAX_NAME_CHARACTERS, label_finding, labels_of, reviewer_name
+from reportcard.review.labels import label_finding, labels_of
 from reportcard.store.database import Store
 
 from ..kit import Content, badge, section, show, table, tag
+from ..reviewer import ask_reviewer
 
 _DECIDERS = {"rule": "by a rule", "model": "by a local model", "judge": "by the judge"}
 _NAMELESS = "anonymous"
@@ -21,17 +22,8 @@ _NAMELESS = "anonymous"
 def show_findings(store: Store, card: Card) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         show(section("Checks", "Your verdict is stored beside the finding, and never replaces it."))
-        typed = st.text_input(
-            "Your name",
-            st.session_state.get("reviewer_name", ""),
-            key="reviewer",
-            placeholder="Your name (optional)",
-            max_chars=MAX_NAME_CHARACTERS,
-            label_visibility="collapsed",
-            width=210,
-        )
-    st.session_state["reviewer_name"] = typed  # A widget's own state ends with its page.
-    reviewer, labels = reviewer_name(typed.strip() or _NAMELESS), labels_of(store, card.reply.key)
+        reviewer = ask_reviewer(optional=True) or _NAMELESS
+    labels = labels_of(store, card.reply.key)
     listed = [name for name, found in by_urgency(card.checks).items() if found.status != "not_applicable"]
     with st.container(gap=None):
         for name in listed:

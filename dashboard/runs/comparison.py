@@ -30,7 +30,9 @@ _MOST_CASES = 200
 
 def show_comparison(runs: tuple[Run, Run], before: Results, after: Results, settings: Settings) -> None:
     base, candidate = runs
-    names = ("Base", "Candidate") if base.name == candidate.name else (base.name, candidate.name)
+    names = (base.label or "Base", candidate.label or "Candidate")
+    if names[0] == names[1]:
+        names = ("Base", "Candidate")
     decision = decide(names, paired(before, after), settings)
     show(
         tag("div.stack", _verdict(decision), tiles(_totals(decision)), _breakdown(decision), section("Cases"))
@@ -105,7 +107,7 @@ def _breakdown(decision: Decision) -> Markup:
 def _case(pair: Pair, names: tuple[str, str]) -> Markup:
     case = pair.case
     return tag(
-        "section.stack",
+        "section.stack.case",
         tag(
             "div",
             tag(

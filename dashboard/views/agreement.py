@@ -39,7 +39,8 @@ def show_agreement(store: Store, settings: Settings) -> None:
     report = measure_agreement(store, settings)
     if report.error_rate.labelled:
         figures = tiles(tile(*figure) for figure in headlines.figures(report))
-        show(tag("div.stack", figures, map(notice, headlines.advice(report))))
+        notes = [tag("p", with_code(line)) for line in headlines.advice(report)]
+        show(tag("div.stack", figures, notice(notes, "not_applicable") if notes else None))
     else:
         advice = (
             *headlines.advice(report),
@@ -57,7 +58,8 @@ def show_agreement(store: Store, settings: Settings) -> None:
     if errors := confirmed_errors(store, settings):
         about = (
             f"{min(len(errors), _MOST_ERRORS)} of {len(errors):,}, most urgent first,"
-            " with personal data replaced. `reportcard review to-suite SUITE` makes test cases of them."
+            " with invented values for personal data."
+            " `reportcard review to-suite SUITE` makes test cases of them."
         )
         headings = ["Priority", "Question", "Answer", "What is correct", "In the suite"]
         show(

@@ -101,7 +101,7 @@ def _budgets(summary: Summary, budgets: Budgets, trends: Trends) -> Markup:
     figures = (
         ("p95 latency", lambda one: one.latency.p95_s, seconds, budgets.p95_s, timed, {"order": "slowest"}),
         (
-            "Cost a reply",
+            "Cost per request",
             lambda one: one.cost.per_request_usd,
             dollars,
             budgets.cost_usd,

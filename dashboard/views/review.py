@@ -7,7 +7,6 @@ from reportcard.model import Card
 from reportcard.reports.cards import Syllabus
 from reportcard.reports.filters import parse_moment
 from reportcard.review.blind import Exhibit, exhibits, waiting_for
-from reportcard.review.labels import MAX_NAME_CHARACTERS, reviewer_name
 from reportcard.review.questions import ANSWERS, QUESTIONS
 from reportcard.review.sampling import draw
 from reportcard.store.database import Store
@@ -16,65 +15,57 @@ from reportcard.store.rounds import Round, load_rounds
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 
 from ..card import conversation
-from ..kit import choice, empty_state, heading, link, logged, notice, section, show, tag, url
+from ..kit import choice, empty_state, heading, link, logged, meter, notice, section, show, tag, url
 from ..page import Page
+from ..reviewer import ask_reviewer
+from ..scope import no_replies
 
 _PERIODS = {"The last 7 days": "7d", "The last 30 days": "30d", "Any time": None}
 
 
 def show_review(store: Store, settings: Settings) -> None:
-    show(
-        heading(
-            "Review",
-            "Judge each reply by its sources. The checks' verdicts are hidden, so they cannot sway you.",
-        )
-    )
+    title = heading("Review", "Judge each reply by its sources. The checks' verdicts are hidden.")
     with store.turn() as db:
         rounds, reviews, replies = load_rounds(db), load_reviews(db), count_replies(db, PRODUCTION)
     if not replies:
-        show(
-            empty_state(
-                "No replies to review", "Send traces, or import a log.", "reportcard score replies.jsonl"
-            )
-        )
+        show(tag("div.stack", title, no_replies()))
         return
     if not rounds:
+        advice = "Draw one here, or in a terminal:"
         show(
-            empty_state(
-                "No sample has been drawn", "Draw one here, or in a terminal:", "reportcard review sample"
+            tag(
+                "div.stack",
+                title,
+                empty_state("No sample has been drawn", advice, "reportcard review sample"),
             )
         )
         _offer_a_draw(store, settings)
         return
-    reviewer, drawn = _who_and_which(rounds)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        show(title)
+        reviewer, drawn = ask_reviewer(), _choose_round(rounds)
     if not reviewer:
-        show(notice("Enter your name to begin. Several people can review the same replies."))
+        show(empty_state("Enter your name to begin", "Several people can review the same replies."))
     elif waiting := waiting_for(reviewer, drawn, reviews):
         total = len(drawn.random) + len(drawn.flagged)
-        show(tag("p.muted", f"You have reviewed {total - len(waiting):,} of {total:,}."))
+        done = total - len(waiting)
+        show(
+            tag("div.progress.muted.small", f"You have reviewed {done:,} of {total:,}.", meter(done / total))
+        )
         for exhibit in exhibits(store, settings, waiting[:1]):
             _show_exhibit(exhibit)
             _ask(store, settings, exhibit.reply.key, reviewer)
     else:
-        show(
-            empty_state(
-                f"You have reviewed all of round {drawn.number}", link("See the error rate", url("agreement"))
-            )
-        )
+        onward = link("See the error rate", url("agreement"))
+        show(empty_state(f"You have reviewed all of round {drawn.number}", onward))
         _offer_a_draw(store, settings)
 
 
-def _who_and_which(rounds: dict[int, Round]) -> tuple[str | None, Round]:
-    who, which = st.columns(2)
-    typed = who.text_input(
-        "Your name", st.session_state.get("reviewer_name", ""), max_chars=MAX_NAME_CHARACTERS, key="reviewer"
-    )
-    # Streamlit drops a control's own state on leaving the page.
-    st.session_state["reviewer_name"] = typed
+def _choose_round(rounds: dict[int, Round]) -> Round:
     named = {str(number): drawn for number, drawn in reversed(rounds.items())}
-    with which:
+    with st.container(width=110):
         chosen = choice("Round", "round", named, default=str(max(rounds)))
-    return reviewer_name(typed) if typed.strip() else None, named.get(chosen or "", rounds[max(rounds)])
+    return named.get(chosen or "", rounds[max(rounds)])
 
 
 def _offer_a_draw(store: Store, settings: Settings) -> None:
@@ -102,8 +93,8 @@ def _ask(store: Store, settings: Settings, key: str, reviewer: str) -> None:
         for column, (name, question) in zip(st.columns(len(QUESTIONS)), QUESTIONS.items(), strict=True):
             column.radio(question, list(ANSWERS), index=None, horizontal=True, key=f"{name}-{key}")
         left, right = st.columns(2)
-        left.text_area("What is correct?", key=f"correct-{key}")
-        right.text_area("Note", key=f"note-{key}")
+        left.text_area("What is correct?", height=68, key=f"correct-{key}")
+        right.text_area("Note", height=68, key=f"note-{key}")
         for column, verdict in ((left, "fail"), (right, "pass")):
             column.multiselect(
                 f"Checks that should {verdict}", list(Syllabus.of(settings).family_of), key=f"{verdict}-{key}"

@@ -110,7 +110,7 @@ def _explanation(
         yield tag("p", "No model, version, tool or size sets them apart by more than chance.")
     if report.steps:
         yield contrasts("Where the time goes, on average", report.steps, seconds)
-    yield contrasts("The median reply", report.sizes, "{:,.10g}".format, bars=False)
+    yield contrasts("The median reply", report.sizes, "{:,}".format, bars=False)
     yield tag(
         "p.muted.small",
         f"The tables compare {len(tail.sample):,} of them with {len(rest.sample):,} of the rest.",

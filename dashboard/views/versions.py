@@ -38,7 +38,7 @@ _FIGURES: dict[str, Callable[[Summary], str]] = {
     "Last seen (UTC)": lambda summary: f"{summary.last:%Y-%m-%d %H:%M}",
     "p50 latency": lambda summary: seconds(summary.latency.p50_s),
     "p95 latency": lambda summary: seconds(summary.latency.p95_s),
-    "Cost a reply": lambda summary: dollars(summary.cost.per_request_usd),
+    "Cost per request": lambda summary: dollars(summary.cost.per_request_usd),
     "Error rate": lambda summary: percent(summary.error_rate),
 }
 
@@ -98,7 +98,7 @@ def _answer(old: str, new: str, changes: Sequence[Change], shifts: str) -> Marku
 def _shifts(old: Summary, new: Summary) -> str:
     pairs = {
         "p95 latency": (old.latency.p95_s, new.latency.p95_s),
-        "cost a reply": (old.cost.per_request_usd, new.cost.per_request_usd),
+        "cost per request": (old.cost.per_request_usd, new.cost.per_request_usd),
     }
     moved = [
         f"{name} {after / before - 1:+.0%}" for name, (before, after) in pairs.items() if before and after

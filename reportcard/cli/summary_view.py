@@ -46,7 +46,13 @@ def print_groups(by: str, summaries: Mapping[str | None, Summary]) -> None:
     failed = (f">{family.capitalize()} failed" for family in FAMILIES)
     rates = table(Column(by.capitalize(), overflow="fold"), *failed)
     figures = table(
-        Column(by.capitalize(), overflow="fold"), ">Replies", ">p50", ">p95", ">p99", ">Cost each", ">Errors"
+        Column(by.capitalize(), overflow="fold"),
+        ">Replies",
+        ">p50",
+        ">p95",
+        ">p99",
+        ">Cost per request",
+        ">Errors",
     )
     for group, summary in summaries.items():
         name = one_line(group or "not recorded")
@@ -89,7 +95,9 @@ def _figures(summary: Summary, signals: Mapping[str, int]) -> Table:
 
     waits = f"p50 {seconds(latency.p50_s)}, p95 {seconds(latency.p95_s)}, p99 {seconds(latency.p99_s)}"
     add("Latency", waits, latency.replies)
-    add("Cost", f"{dollars(cost.per_request_usd)} a request, {dollars(cost.total_usd)} in all", cost.replies)
+    add(
+        "Cost", f"{dollars(cost.per_request_usd)} per request, {dollars(cost.total_usd)} in all", cost.replies
+    )
     rows.add_row(
         Text("Errors", "bold"),
         f"{percent(summary.error_rate)} ({summary.errors:,} of {summary.replies:,} replies)",

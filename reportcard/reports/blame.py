@@ -33,10 +33,12 @@ def blame_for(card: Card) -> Blame | None:
     own_doing = [name for name in of_answer if name not in _EXCUSED_BY_POOR_SOURCES]
     retrieval = _retrieval_verdict(card)
     if retrieval == "fail":
-        missed = "The retrieved sources lack what the question needs"
+        # Sources can hold the answer and still fail, as noise: the check's own reason says which.
+        reasons = (card.checks[name].reason for name in _RETRIEVAL_CHECKS if name in failed)
+        fault = next(reasons, "The retrieved sources lack what the question needs.")
         if own_doing:
-            return Blame("both", f"{missed}, and even on those the answer fails {', '.join(own_doing)}.")
-        return Blame("retrieval", f"{missed}.")
+            return Blame("both", f"{fault} Even on those sources, the answer fails {', '.join(own_doing)}.")
+        return Blame("retrieval", fault)
     if retrieval == "pass":
         return Blame(
             "generation", f"The sources fit the question, but the answer fails {', '.join(of_answer)}."

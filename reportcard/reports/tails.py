@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import median_low
 from typing import NamedTuple
 
 from scipy.stats import fisher_exact
@@ -58,7 +58,7 @@ def explain_tail(store: Store, selection: Selection, measure: Measure) -> TailRe
         if measure == "latency_s":
             steps = _steps(*(seconds_by_span_name(db, _trace_ids(replies)) for replies in (tail, rest)))
     sizes = [
-        Contrast(name, median(of_tail), median(of_rest))
+        Contrast(name, median_low(of_tail), median_low(of_rest))
         for name in _SIZES
         if (of_tail := _known(name, tail)) and (of_rest := _known(name, rest)) and any(of_tail + of_rest)
     ]

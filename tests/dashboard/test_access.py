@@ -19,9 +19,8 @@ from reportcard.store.database import Store
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with dashboard(Store(tmp_path_factory.mktemp("data"))) as address:
-        yield address
+def address(tmp_path_factory, address_of):
+    return address_of(Store(tmp_path_factory.mktemp("data")))
 
 
 def get(address, path="/", **headers):

@@ -44,6 +44,13 @@ def test_blame_follows_the_checks_that_failed(card, culprit):
     assert blame_for(card).culprit == culprit
 
 
+def test_noisy_sources_are_not_said_to_lack_the_answer():
+    noise = Finding("fail", "Retrieval is mostly noise.")
+    card = Card(Reply(), {"context_relevance": noise}, {"context_relevance": "quality"})
+
+    assert blame_for(card) == ("retrieval", noise.reason)
+
+
 def test_nothing_is_blamed_for_a_reply_that_did_not_fail():
     assert blame_for(card_with(groundedness="unverified")) is None
 

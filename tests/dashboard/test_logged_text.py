@@ -3,7 +3,7 @@ import socket
 import time
 
 import pytest
-from browser import browsing, choose, dashboard, settled, visit
+from browser import browsing, choose, settled, visit
 from helpers import store_replies
 from playwright.sync_api import expect
 
@@ -28,7 +28,7 @@ def markup():
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory, markup):
+def page(tmp_path_factory, markup, address_of):
     store = Store(tmp_path_factory.mktemp("data"))
     texts = dict.fromkeys(
         ("question", "answer", "system", "error", "model", "session_id", "reference"), markup
@@ -46,7 +46,7 @@ def page(tmp_path_factory, markup):
     with store.turn() as db:
         note_problems(db, [markup])
         save_feedback(db, [Feedback(TRACE_ID, "agent_flag", markup, f"Never name {ADDRESS}")])
-    with dashboard(store) as address, browsing(address) as page:
+    with browsing(address_of(store)) as page:
         yield page
 
 

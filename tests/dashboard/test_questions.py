@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from browser import browsing, choose, dashboard, settled, visit
+from browser import browsing, choose, settled, visit
 from helpers import store_replies
 from playwright.sync_api import expect
 
@@ -63,8 +63,8 @@ def fortnight(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser_page(fortnight):
-    with dashboard(fortnight) as address, browsing(address) as page:
+def browser_page(fortnight, address_of):
+    with browsing(address_of(fortnight)) as page:
         yield page
 
 

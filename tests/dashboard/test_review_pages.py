@@ -1,4 +1,4 @@
-from browser import browsing, dashboard, settled, visit
+from browser import browsing, settled, visit
 from helpers import store_replies
 from playwright.sync_api import expect
 
@@ -11,12 +11,12 @@ def answer(page, question, word):
     page.get_by_role("radiogroup", name=question).get_by_text(word, exact=True).click()
 
 
-def test_a_reviewer_works_blind_and_their_answers_reach_the_agreement_page(cli, store):
+def test_a_reviewer_works_blind_and_their_answers_reach_the_agreement_page(cli, store, address_of):
     leak = {"question": QUESTION, "answer": "It is ines.varga@mailbox.example.org.", "session_id": "s"}
     store_replies(store, [leak, {"question": "That's wrong.", "session_id": "s"}])
     cli("score", "--checks", "pii")
 
-    with dashboard(store) as address, browsing(address) as page:
+    with browsing(address_of(store)) as page:
         expect(visit(page, "/agreement").get_by_text("No error rate yet")).to_be_visible()
         visit(page, "/review").get_by_role("button", name="Draw a sample").click()
         page.get_by_label("Your name").fill("First")

@@ -1,4 +1,4 @@
-from browser import browsing, dashboard, visit
+from browser import browsing, visit
 from playwright.sync_api import expect
 from suites.shorthand import LEAK, configure, write_suite
 
@@ -7,7 +7,7 @@ from reportcard.suites.testing import run_cases
 IMAGE = "![x](http://images.example/x.png) <img src='http://images.example/y.png'>"
 
 
-def test_two_runs_are_compared_case_by_case_and_then_reviewed_blind(store):
+def test_two_runs_are_compared_case_by_case_and_then_reviewed_blind(store, address_of):
     configure()
     suite = write_suite(
         {"id": "price", "question": "How much is delivery?", "must_include": ["£4.50"]},
@@ -23,7 +23,7 @@ def test_two_runs_are_compared_case_by_case_and_then_reviewed_blind(store):
         answers = {"How": price, "Who": others, "Hi": "Hello."}
         run_cases(suite, lambda question, answers=answers: answers[question.split()[0]])
 
-    with dashboard(store) as address, browsing(address) as page:
+    with browsing(address_of(store, "reportcard.toml")) as page:
         visit(page, "/runs")
         expect(page.get_by_role("status").first).to_contain_text("Do not ship.")
         expect(page.get_by_role("region", name="price")).to_contain_text("fixed")
