@@ -19,7 +19,7 @@ _ABBREVIATION_BEFORE_NUMBER = re.compile(
     r"(?i)\b(?:nos?|nr|art|sec|fig|vol|pp?|ext|tel|ref|rs|max|min"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$"
 )
-_INITIAL = re.compile(r"(?<![\w'’°/-])[A-Z]$")
+_INITIAL = re.compile(r"(?<![\w'’°/-])(?<!° )[A-Z]$")
 _NO_SURNAME = re.compile(r"(?:It|The|You|Your|We|Our|This|That|If|Please|I|Would|Is|There)\b")
 
 

@@ -87,7 +87,7 @@ def _statements(text: str, waiting: deque[Citation]) -> Iterator[Claim]:
             row_end = row.end
             yield Claim(row.start, row.end, _plain(row.text), _take(waiting, before=row.end))
         elif _is_heading(sentence, text):
-            lead_in = "" if is_talk(sentence.text) else _plain(sentence.text).rstrip(":.")[-200:]
+            lead_in = _lead_in(sentence.text)
         else:
             if not _STARTS_AN_ITEM.search(text[max(0, sentence.start - 12) : sentence.start]):
                 lead_in = ""
@@ -124,6 +124,11 @@ def _is_heading(sentence: Sentence, text: str) -> bool:
     is_bold = sentence.text.startswith("**") and sentence.text.endswith("**") and not bare.endswith(".")
     is_marked = text[max(0, sentence.start - 2) : sentence.start] == "# "
     return (is_marked or is_bold or bare.endswith(":")) and not _AMOUNT.search(bare)
+
+
+def _lead_in(heading: str) -> str:
+    stating = list(stating_clauses(heading))
+    return _plain(heading[slice(*stating[-1])]).rstrip(":.")[-200:] if stating else ""
 
 
 def _plain(text: str) -> str:

@@ -49,8 +49,8 @@ _COURTESIES = [
     r"(?:nobody|no one) should",
     rf"{_I} (?:can )?(?:understand|appreciate|imagine|know) (?:how|your|this|that must|it|why|the)\b",
     r"(?:that|this|it) (?:must (?:have been|feel|be (?:so|very|really))|sounds)\b",
-    r"(?:that|this|it)(?:'s| is| was)(?: an?| so| really| very){0,2} (?:awful|rotten|horrible|terrible|dreadful"
-    r"|frustrating|annoying|upsetting|disappointing|stressful|shame|pity|nuisance|understandable)\b",
+    r"(?:that|this|it)(?:'s| is| was)(?: an?| so| really| very){0,2} (?:awful|rotten|horrible|terrible"
+    r"|dreadful|frustrating|annoying|upsetting|disappointing|stressful|shame|pity|nuisance|understandable)\b",
     r"(?:all |that's )?(?:done|sorted|sent|set)\W*$|congrats",
     r"here(?: is|'s| are) [a-z' -]{1,90}[.:]?$",
 ]
@@ -71,7 +71,7 @@ _OFFERS_AND_REQUESTS = [
     r"if you (?:can|could) (?:share|provide|confirm)\b",
 ]
 _REFERRALS = [
-    r"[a-z' ]{1,50} (?:would be|is|are) the (?:best \w+|right \w+|ones?) to (?:ask|advise|speak to|talk to)\b",
+    r"[a-z' ]{1,50} (?:would be|is|are) the (?:best \w+|right \w+|ones?) to (?:ask|advise|speak|talk)\b",
     r"[a-z' ]{1,50} (?:will|can|should|would|may) (?:be able to )?(?:tell you|advise|know)[a-z ]{0,12}\W*$",
 ]
 _REFUSALS = [
@@ -87,13 +87,17 @@ _NOT_KNOWING = [
     r"(?:it is |it's )?(?:unable|not possible|impossible|difficult) to (?:answer|determine|say|tell|provide)",
     rf"(?:[\w']++ ){{0,4}}{_MATERIAL}(?: [\w']++){{0,5}} (?:do|does|did)(?: not|n't)(?: \w+ly)? {_TELL}",
     rf"(?:[\w']++ ){{0,4}}{_MATERIAL}(?: [\w']++){{0,4}} (?:has|have|says?) nothing\b",
+    r".{0,200}\bunable to answer\b.{0,60}$",
     rf"(?:none of|nothing in) (?:[\w']++ ){{0,3}}{_MATERIAL}",
     r"there(?: is|'s| are| was)(?: no| not enough| insufficient|n't any)(?: \w+){0,2} "
     r"(?:mention|information|details?)\b",
     rf"(?:[\w']++ ){{1,12}}(?:is|are)(?: not|n't)(?: \w+ly)? {_TELL}\w* (?:in|by) (?:\w+ ){{1,2}}{_MATERIAL}",
 ]
 _OPENINGS = _COURTESIES + _OFFERS_AND_REQUESTS + _REFERRALS + _REFUSALS + _NOT_KNOWING
-_FILLER = r"(?:(?:and|but|so|well|oh|then|however|also|sorry|unfortunately|i'm afraid|i'm sorry),? ){0,3}"
+_FILLER = (
+    r"(?:(?:and|but|so|well|oh|then|however|therefore|also|sorry"
+    r"|unfortunately|i'm afraid|i'm sorry),? ){0,3}"
+)
 _OPENING = re.compile(rf"[\W_]{{0,4}}{_FILLER}(?:{'|'.join(_OPENINGS)})")
 # An amount or a way to get in touch can be made up, however politely it is offered.
 _PARTICULAR = re.compile(r"[£$€¥₹₺] ?\d|\d ?[%£$€]|\w@\w|https?://|(?:\+|\(|\b0|\b1-)\d[\d ()-]{7}")

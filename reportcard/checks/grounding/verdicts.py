@@ -8,7 +8,7 @@ from reportcard.checks.grounding.support import support
 from reportcard.config import Thresholds
 from reportcard.model import Evidence, Finding, Reply, Status
 
-THRESHOLDS = Thresholds(fail_below=0.35, pass_from=0.75)
+THRESHOLDS = Thresholds(fail_below=0.33, pass_from=0.75)
 READS = ("answer", "question", "contexts", "tool_calls", "system", "history", "timestamp")
 MOST_CLAIMS = 300
 
