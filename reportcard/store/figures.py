@@ -78,5 +78,8 @@ def count_causes(db: Connection, selection: Selection) -> list[tuple[str, int]]:
 
 
 def known_values(db: Connection, column: Literal["model", "version"]) -> list[str]:
-    query = f"SELECT DISTINCT {column} FROM replies WHERE {column} IS NOT NULL ORDER BY 1"
+    """Those of production replies."""
+    query = f"""
+        SELECT DISTINCT {column} FROM replies WHERE {column} IS NOT NULL AND origin = 'production'
+        ORDER BY 1"""
     return [value for (value,) in db.execute(query).fetchall()]
