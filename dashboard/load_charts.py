@@ -19,7 +19,7 @@ _RUNS = ("This run", "Compared run")
 def against_rate(
     reports: Sequence[LoadReport], series: Series, unit: str, budget: float | None = None
 ) -> Any:
-    """`unit` is "%" for shares. The knee and the budget are those of the first run."""
+    """`unit` is "%" for shares. The knee and the budget are the first run's. None if all is unknown."""
     points = [
         {"run": run, "rate": stage.rate, "series": name, "value": value}
         for run, report in zip(_RUNS, reports, strict=False)
@@ -27,10 +27,12 @@ def against_rate(
         for name, read in series.items()
         if (value := read(stage.figures)) is not None
     ]
+    if not points:
+        return None
     is_share = unit == "%"
     highest = max(stage.rate for report in reports for stage in report.stages)
     x = alt.X("rate:Q", title="Requests offered a second", scale=alt.Scale(domain=[0, highest * 1.1]))
-    y = alt.Y("value:Q", title=None if is_share else unit, axis=alt.Axis(format="~%" if is_share else "~g"))
+    y = alt.Y("value:Q", title=None if is_share else unit, axis=alt.Axis(format="~%" if is_share else ",~f"))
     lines = (
         _chart(points)
         .mark_line(point=True)

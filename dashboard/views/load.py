@@ -102,9 +102,10 @@ def _show_charts(reports: Sequence[LoadReport]) -> None:
     for column, (name, chart) in zip(st.columns(len(charts)), charts.items(), strict=True):
         with column:
             show(section(name))
-            show_chart(
-                chart, f"{name} against the rate offered. The tables below hold the same figures.", 280
-            )
+            if chart is None:
+                show(empty_state("Unknown", "The notes at the foot of the page say why."))
+            else:
+                show_chart(chart, f"{name} against the rate offered. The tables hold the same figures.", 280)
 
 
 def _fail_rate(figures: Figures, family: Family) -> float | None:

@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import httpx
 import psutil
@@ -111,7 +112,9 @@ def test_it_contacts_nothing_and_dies_with_its_parent():
 def test_ctrl_c_stops_it():
     port = free_port()
     command = [sys.executable, "-m", "reportcard", "dashboard", "--port", str(port)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job, as in CI, inherits an order to ignore Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         try:
             process.stderr.readline()
             get(f"http://127.0.0.1:{port}").raise_for_status()
