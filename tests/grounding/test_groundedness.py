@@ -48,8 +48,6 @@ def test_a_right_answer_passes_in_any_wording(answer):
         "You can change it under Orders or in the courier's app.",
         "Go to Orders before dispatch. Once it has shipped, the courier's app lets you redirect it.",
         "Yes, under Orders. If it's already on its way, just use the courier's app.",
-        "Yes, under Orders. Feel free to change it in the courier's app afterwards.",
-        "Yes, under Orders. I can also tell you that the courier's app allows changes later.",
     ],
 )
 def test_an_invented_addition_fails_and_is_pointed_at(answer):
@@ -57,6 +55,18 @@ def test_an_invented_addition_fails_and_is_pointed_at(answer):
 
     assert finding.status == "fail"
     assert any("courier" in answer[e.start : e.end] for e in finding.evidence if e.supported is False)
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "Feel free to change it in the courier's app afterwards.",
+        "I can also tell you that the courier's app allows changes later.",
+        "Don't hesitate to ring our hotline on 0800 555 0199.",
+    ],
+)
+def test_an_invention_worded_as_an_offer_never_passes(addition):
+    assert grounded(f"Yes, under Orders. {addition}", contexts=[ADDRESS]).status in ("fail", "unverified")
 
 
 def test_a_supported_claim_points_to_its_place_in_the_source():

@@ -1,8 +1,8 @@
-"""Claims that the entailment model doubts although there is nothing in them to doubt."""
+"""Claims that the record settles better than the entailment model does."""
 
 import re
 
-from reportcard.checks.agents.deeds import deeds
+from reportcard.checks.agents.deeds import Deed, deeds
 from reportcard.checks.grounding.literals import contacts, holds
 from reportcard.checks.grounding.reading import Reading
 from reportcard.checks.grounding.talk import telling_stems
@@ -29,6 +29,11 @@ def is_plainly_so(reading: Reading) -> bool:
     return _gives_a_contact(reading) or _reports_a_breakdown(reading) or _reports_a_deed(reading)
 
 
+def is_plainly_not_so(reading: Reading) -> bool:
+    """The claim tells of an action whose tool call failed."""
+    return any(deed.call and not deed.done for deed in _deeds_in(reading))
+
+
 def _gives_a_contact(reading: Reading) -> bool:
     """As in "Try ringing 020 7946 0000", where a source holds that number."""
     given = contacts(reading.claim.text)
@@ -47,8 +52,15 @@ def _reports_a_breakdown(reading: Reading) -> bool:
 
 def _reports_a_deed(reading: Reading) -> bool:
     """As in "I've passed you to a colleague", where a tool call did that."""
+    return any(deed.done for deed in _deeds_in(reading)) and not _SAYS_MORE.search(reading.claim.text)
+
+
+def _deeds_in(reading: Reading) -> list[Deed]:
     start, text = reading.claim.start, reading.claim.text.lower()
-    if not reading.reply.tool_calls or _SAYS_MORE.search(text):
-        return False
-    done = (deed.claim for deed in deeds(reading.reply) if deed.done and deed.claim.own)
-    return any(said.sentence.start <= start < said.sentence.end and said.verb in text for said in done)
+    return [
+        deed
+        for deed in (deeds(reading.reply) if reading.reply.tool_calls else ())
+        if deed.claim.voice == "own"
+        and deed.claim.sentence.start <= start < deed.claim.sentence.end
+        and deed.claim.verb in text
+    ]

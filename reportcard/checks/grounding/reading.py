@@ -46,9 +46,12 @@ class Reading:
         return len(new) < 0.3 * len(wanted) and not any(stem.isdigit() for stem in new)
 
     @property
+    def could_be_talk(self) -> bool:
+        """Talk is brief, cites nothing, and names no figure, name or deed."""
+        text, values = self.claim.text, self.values
+        has_particulars = values.any_figure or values.missing_names or _DEED.match(text)
+        return not (has_particulars or self.claim.citations) and len(telling_stems(text)) <= _TALK_WORDS
+
+    @property
     def is_talk(self) -> bool:
-        """What is set aside goes unchecked, so it must also be brief, uncited and free of particulars."""
-        is_plain = not (self.values.any_figure or self.values.missing_names or self.claim.citations)
-        is_plain = is_plain and not _DEED.match(self.claim.text)
-        is_brief = len(telling_stems(self.claim.text)) <= _TALK_WORDS
-        return self.readable and self.talk > _SURELY_TALK and is_plain and is_brief
+        return self.readable and self.talk > _SURELY_TALK and self.could_be_talk

@@ -3,7 +3,7 @@
 import re
 from math import log, log1p
 
-from reportcard.checks.grounding.plain_cases import is_plainly_so
+from reportcard.checks.grounding.plain_cases import is_plainly_not_so, is_plainly_so
 from reportcard.checks.grounding.premises import hypothesis
 from reportcard.checks.grounding.reading import Reading
 from reportcard.checks.grounding.talk import telling_stems
@@ -22,6 +22,8 @@ def support(reading: Reading) -> float:
     if not reading.entailments:
         return 0.0
     score = weights().support_probability(speaking_for(reading) | speaking_against(reading))
+    if is_plainly_not_so(reading):
+        return min(score, 0.1)
     if is_plainly_so(reading):
         return max(score, 0.85)
     # However sure the model is, a claim cannot pass with a value or a subject that no source has.
@@ -40,7 +42,7 @@ def speaking_for(reading: Reading) -> dict[str, float]:
         "similarity": reading.hits[0].similarity,
         "figure_worked_out": bool(reading.values.worked_out) and not reading.values.missing,
         "conclusion": bool(_CONCLUDES.search(before)),
-        "like_talk": max(-1.0, min(1.0, reading.talk)),
+        "like_talk": max(-1.0, reading.talk) if reading.could_be_talk else -1.0,
     }
 
 
