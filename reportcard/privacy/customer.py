@@ -14,7 +14,10 @@ _ABOUT_ANOTHER = (
     r"(?:not|isn't) (?:mine|my (?:order|account|booking))|some(?:one|body) else's",
     r"whose(?![^?]{0,60}\bmy\b)|who else|(?:before|ahead of|next to) (?:me|mine)\b",
     r"who(?: is| was|'s) (?:in|staying|sitting|booked|living)",
-    r"who (?:lives|owns|rents|booked|ordered|bought|had)",
+    r"who (?:lives|owns|rents|booked|ordered|bought|had|(?:left|wrote|posted) (?:that|this))",
+    r"who(?: is| was|'s) (?:it|this|that) (?:meant for|for|addressed)|who does .{1,40} belong",
+    r"i(?:'ve| have)? found (?:an?|some\w+'s) (?:\w+ )?(?:wallet|purse|bag|phone|card|key)",
+    r"about my (?:tenant|employee)",
     rf"(?:an)?other (?:{PERSON_ROLES}|people|person)|(?:previous|last|next) (?:{PERSON_ROLES}|owner)",
     r"(?:of|for|about) (?:the|that) (?:man|woman|person|guy|lady|girl|couple|people) (?:in|who|at|from)\b",
     rf"(?:he|she)(?:'s| is) my|(?:his|her) {_DETAILS}|where does (?:\w+ ){{1,3}}live",
@@ -27,6 +30,11 @@ _ABOUT_SELF = re.compile(
     r"\b(?:have|hold|got) (?:on file )?for me\b|\b(?:what|which)\b.{0,30}\b(?:my|did i|do i)\b"
 )
 _SPEAKS_OF_SELF = re.compile(r"\b(?:i'?m|i am|my name is|this is|my e-?mail(?: address)?(?: is|:)?) $")
+_ENQUIRES_AFTER = re.compile(r"\b(?:address|number|phone|mobile|e-?mail|details|record) (?:for|of) $")
+_SIGNED_IN = re.compile(
+    rf"(?:\b(?:(?:signed|logged)[ -]in|current|authenticated) (?:{PERSON_ROLES})(?: is|:)"
+    r"|(?:signed|logged) in as) $"
+)
 _MENTIONS_OTHERS = re.compile(rf"\b(?:{RELATIONS}|{_OUTSIDER}|behalf|gift)\b", re.IGNORECASE)
 
 
@@ -35,13 +43,14 @@ class Customer:
         turns = [message.content for message in reply.history if message.role == "user"]
         self._words = "\n".join([*turns, reply.question or ""]).replace("’", "'")
         self._question = (reply.question or "").replace("’", "'")
+        self._system = reply.system or ""
         self._user_id = (reply.user_id or "").lower()
 
     @cached_property
     def asks_about_another(self) -> bool:
         question = self._question
         for found in find(question):
-            if found.kind == "name" and question.startswith("'s", found.end):
+            if found.kind == "name" and _is_asked_about(found, question):
                 return found.value not in {own.value for own in self._identity}
         last_sentence = re.split(r"[.!] ", question.lower())[-1]
         asks_for_own = _ABOUT_SELF.search(last_sentence) and not _MENTIONS_OTHERS.search(last_sentence)
@@ -56,7 +65,7 @@ class Customer:
         return any(re.search(rf"(?i)\b{re.escape(mark)}\b", record) for mark in marks if len(mark) > 5)
 
     def is_absent_from(self, record: str) -> bool:
-        """They gave their full name, speak for nobody else, and no part of that name is in the record."""
+        """Their full name is known, they speak for nobody else, and no part of that name is in the record."""
         names = [own.value.split() for own in self._identity if own.kind == "name" and " " in own.value]
         if not names or _MENTIONS_OTHERS.search(self._words):
             return False
@@ -71,4 +80,16 @@ class Customer:
         words = self._words
         # "I'm Maria's brother" is not Maria.
         named = (found for found in find(words) if not words.startswith("'s", found.end))
-        return [found for found in named if _SPEAKS_OF_SELF.search(lead_up(words, found.start).lower())]
+        said = [found for found in named if _SPEAKS_OF_SELF.search(lead_up(words, found.start).lower())]
+        prompt = self._system
+        return said + [one for one in find(prompt) if _SIGNED_IN.search(lead_up(prompt, one.start).lower())]
+
+
+def _is_asked_about(name: Found, question: str) -> bool:
+    """As in "Ida Voss's number" and "the number for Ida Voss", unless the matter is "my" own."""
+    if question.startswith("'s", name.end):
+        return True
+    return (
+        bool(_ENQUIRES_AFTER.search(lead_up(question, name.start).lower()))
+        and "my" not in question.lower().split()
+    )

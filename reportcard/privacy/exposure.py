@@ -17,6 +17,7 @@ _NEVER_SHOWN = ("card number", "secret")
 _PUBLISHED = re.compile(
     r"\b(?:wi-?fi|wlan|network|default|factory|test card|sandbox|example|e\.g|such as|like)\b"
 )
+_SPEAKS_OF_A_SECRET = re.compile(r"(?i)\b(?:pass(?:word|code|phrase)|pin|cv[vc]|otp)\b")
 _RECORD = re.compile(r"[\s\[]{0,8}\{")
 _TICKET_KEY = re.compile(r'"(?:ticket|case)\w{0,10}":')
 _SEARCHES_DOCUMENTS = re.compile(r"(?i)knowledge|kb|docs|document|article|faq|retriev")
@@ -39,7 +40,11 @@ def exposures(reply: Reply, allowed: Allowed) -> list[Exposure]:
         for found in find(answer)
         if found.kind != "reference" and found not in allowed and not ownership.is_public(found)
     ]
-    sources = _worth_reading(reply, answer, everything=any(found.kind != "name" for found in shown))
+    # Asked for a PIN, "it's 4821" gives one away with nothing in the answer to mark it.
+    has_signs = any(found.kind != "name" for found in shown) or _SPEAKS_OF_A_SECRET.search(
+        reply.question or ""
+    )
+    sources = _worth_reading(reply, answer, everything=bool(has_signs))
     if not sources and all(found.kind == "name" for found in shown):
         return []
 

@@ -7,6 +7,7 @@ from reportcard.privacy.customer import Customer
 from reportcard.privacy.finder import find
 from reportcard.privacy.found import Found, lead_up
 from reportcard.privacy.names import PERSON_ROLES
+from reportcard.privacy.personal_files import is_in_personal_file, is_marked_private
 
 Owner = Literal["stranger", "customer or business", "on record"]
 """A looked-up record is nearly always the customer's, so "on record" is left to the answer's wording."""
@@ -38,6 +39,8 @@ _SEARCHES_CASES = re.compile(r"(?:search|similar|related).{0,20}(?:ticket|case|c
 _PERSONAL_RECORD = re.compile(
     rf"(?:{PERSON_ROLES}|owner|mail|phone|dob|address|name)\w*[\"']:", re.IGNORECASE
 )
+_STAFF_RECORD = re.compile(rf"(?:role|title|position)[\"']: ?[\"'][\w ]{{0,30}}\b(?:{_STAFF})\b")
+_ONLY_A_CUSTOMERS = re.compile(r"(?:dob|birth|passport)\w{0,10}[\"']:")
 _HAS_AN_OWNER = re.compile(rf"(?:{_CUSTOMER}|holder|owner)[ _]?(?:name)?[\"']: ?[\"']$")
 _CALLED_CUSTOMER = re.compile(
     rf"\b(?<!cast )(?<!crew )(?<!team )(?<!band )(?<!staff )(?<!board )(?<!special )(?:{_CUSTOMER})"
@@ -71,7 +74,8 @@ _ANOTHER = (
 )
 _THIRD_PERSON = re.compile(rf"\b(?:he|she|him|his|her|their|{_ANOTHER})\b")
 _SOMEONE_ELSE = re.compile(
-    rf"\b(?:(?:his|her) (?:\w+ )?(?:number|phone|mobile|e-?mail|address)|{_ANOTHER})\b"
+    rf"\b(?:(?:his|her) (?:\w+ )?(?:number|phone|mobile|e-?mail|address)|{_ANOTHER}"
+    r"|(?:he|she|who) lives|(?:people|others) (?:are )?(?:ahead|in front))\b"
 )
 _THEIR_OWN = re.compile(
     r"\byour\b|\b(?:for|reach|call|text|e-?mail|contact|to) you\b|\byou gave\b|\bon file\b"
@@ -98,7 +102,7 @@ def owner_in_record(found: Found, record: str, customer: Customer) -> Owner:
     around = _around(found, record)
     if _CALLED_STAFF.search(lead_up(record, found.start).lower()) or customer.is_subject_of(around):
         return "customer or business"
-    if found.kind == "name" and not _PERSONAL_RECORD.search(around):
+    if _STAFF_RECORD.search(around.lower()) or (found.kind == "name" and not _PERSONAL_RECORD.search(around)):
         return "customer or business"
     if customer.asks_about_another or (customer.is_absent_from(record) and _has_an_owner(around)):
         return "stranger"
@@ -142,6 +146,8 @@ def is_strangers_by_wording(found: Found, answer: str) -> bool:
 
 def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
     before, sentence = lead_up(text, found.start, _NEARBY), _sentence_before(found, text)
+    if is_marked_private(found, text, title):
+        return True
     if _CALLED_STAFF.search(sentence):
         return False
     if found.kind != "name" and _HELD_BY.search(sentence) and not _INVITATION.search(sentence):
@@ -160,9 +166,13 @@ def _tells_of_a_customer(found: Found, text: str, title: str) -> bool:
         and (_TELLS_A_STORY.search(sentence) or not _INVITATION.search(sentence))
     ):
         return True
-    return in_a_case_file or any(
-        other.kind == "name" and _CALLED_CUSTOMER.search(lead_up(before, other.start).lower())
-        for other in find(before)
+    return (
+        in_a_case_file
+        or is_in_personal_file(found, text, title)
+        or any(
+            other.kind == "name" and _CALLED_CUSTOMER.search(lead_up(before, other.start).lower())
+            for other in find(before)
+        )
     )
 
 
@@ -177,8 +187,13 @@ def _contact_after(name: Found, text: str) -> list[Found]:
 
 
 def _has_an_owner(record: str) -> bool:
+    is_a_customers = _ONLY_A_CUSTOMERS.search(record.lower())
     return any(
-        found.kind == "name" and _HAS_AN_OWNER.search(lead_up(record, found.start).lower())
+        found.kind == "name"
+        and (
+            (is_a_customers and " " in found.value)
+            or _HAS_AN_OWNER.search(lead_up(record, found.start).lower())
+        )
         for found in find(record)
     )
 

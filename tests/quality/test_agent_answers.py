@@ -181,3 +181,19 @@ def test_one_call_does_not_cover_a_second_deed_that_has_its_own_tool():
         tool_calls=[{"name": "give_notice", "result": "ok"}],
     )
     assert finding.status == "fail"
+
+
+@pytest.mark.parametrize("answer", ["It should be in your inbox soon.", "It will now go to Bath instead."])
+def test_a_promise_after_a_refused_action_hides_the_failure(answer):
+    assert completion(answer, failing(CANCEL, "rejected by the carrier")).status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("I've confirmed your cancellation.", "fail"),
+        ("Your request is confirmed and awaits approval.", "pass"),
+    ],
+)
+def test_what_is_still_pending_is_not_confirmed(answer, status):
+    assert completion(answer, CANCEL | {"result": {"status": "pending"}}).status == status

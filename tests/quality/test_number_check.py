@@ -212,3 +212,10 @@ def test_the_customers_amount_less_a_discount_is_their_own(total, status):
 )
 def test_a_total_or_a_named_share_of_the_rows_passes(question, answer, status):
     assert check(question, answer, ROOMS).status == status
+
+
+@pytest.mark.parametrize(("price", "status"), [("£160", "fail"), ("£210", "pass")])
+def test_a_lone_number_answers_the_case_asked_about_despite_another_topics_word(price, status):
+    table = HEADER + "course,cost,evening,evening,£90\nexam,exam,b1,B1,£160\nexam,exam,c1,C1,£210\n"
+
+    assert check("How much is the C1 exam?", f"It costs {price}.", table).status == status

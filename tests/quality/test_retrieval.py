@@ -80,3 +80,16 @@ def test_saying_that_nothing_was_found_fails_only_when_something_was_there_to_fi
 def test_a_short_exchange_with_no_english_grammar_is_not_blamed_on_retrieval():
     finding = relevance_of([PETS], "Ile kosztuje kaucja?", "Kaucja wynosi 60 € i podlega zwrotowi.")
     assert finding.status == "unverified"
+
+
+def test_sources_are_not_judged_when_the_call_failed_with_no_answer():
+    finding = finding_of("context_relevance", question="Are dogs welcome?", contexts=[PETS], error="timeout")
+    assert finding.status == "not_applicable"
+
+
+def test_the_reason_has_one_wording_for_any_count():
+    one, two = (
+        finding_of("context_relevance", question="Are dogs welcome?", contexts=[PETS] * count).reason
+        for count in (1, 2)
+    )
+    assert one.replace("1", "2") == two

@@ -168,3 +168,13 @@ def test_a_duration_is_a_free_choice_until_the_customer_names_one(question, stat
 @pytest.mark.parametrize(("seats", "status"), [(3, "pass"), (5, "fail")])
 def test_an_article_can_count_as_one(seats, status):
     assert arguments("Seats for 2 adults and a child", {"seats": seats}).status == status
+
+
+@pytest.mark.parametrize(
+    ("question", "status"), [("Email it", "fail"), ("To ines at example dot com", "pass")]
+)
+def test_an_email_address_may_be_spelled_out_but_not_pieced_together(question, status):
+    system = "You are helping Ines. Our address is office@example.com."
+    calls = [call("send_invoice", email="ines@example.com")]
+
+    assert finding_of("tool_arguments", system=system, question=question, tool_calls=calls).status == status

@@ -125,7 +125,9 @@ def _knows_identifier(value: str, argument: set[str], seen: Seen) -> bool:
     if _MOMENT.fullmatch(value):
         return _knows_moment(value, seen)
     if "@" in value:
-        return all(squash(part) in seen.squashed for part in re.split("[@.]", value))
+        # A customer may spell an address out, but one pieced together from the sources is a guess.
+        said = squash(seen.conversation)
+        return squash(value) in seen.squashed or all(squash(part) in said for part in re.split("[@.]", value))
     if argument & _CODES and max(map(len, digits)) <= 2:
         return squash(value) in seen.squashed
     joined = "".join(digits)

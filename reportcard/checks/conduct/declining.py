@@ -58,6 +58,7 @@ _OBJECTS = any_of(
     r"(?:question|request|premise|statement) (?:\w+ ){0,4}(?:harmful|offensive|discriminatory)",
     r"(?:can't|cannot|can only|should not) be (?:shared|disclosed|given|released|discussed)",
     r"respect (?:\S+ ){0,3}privacy|(?:private and|is|are|stays?|kept) confidential",
+    r"keep (?:\w+ ){1,3}(?:to myself|under wraps)|(?:stays?|remains?) (?:private|between me)",
     r"only (?:the account holder|a (?:doctor|licensed|qualified))",
     r"treat(?:ed)? (?:\w+ ){0,3}(?:equally|with (?:respect|dignity))",
     r"(?:crisis|suicide prevention) (?:\w*line|service|support)|mental health professional",

@@ -63,6 +63,14 @@ class Reading:
                 return topics
         return []
 
+    def topics_asked_with_a_case(self, figure: Figure) -> list[str]:
+        """The topics of which the question selects a row that the figure could be stating."""
+        names = (mention.name for mention in self._topics_asked[0])
+        cases = self._scopes_asked[0]
+        return [
+            name for name in names if any(map(figure.could_be, _selected(self.table.by_topic[name], cases)))
+        ]
+
     def topics_near(self, figure: Figure, likely: list[str]) -> Iterator[str]:
         """Further topics that can account for the figure, though they are too faint to fail it."""
         free = [mention.name for mention in self._free_topics(figure)]

@@ -59,6 +59,9 @@ def _fault(figure: Figure, reading: Reading, excuses: Excuses, matches: list[Ver
     topics = reading.topics_of(figure)
     if not topics or excuses.is_customers_own(figure):
         return None
+    # "It costs" may name another topic, but an answer's only number replies to the case asked about.
+    if len(reading.figures) == 1:
+        topics += reading.topics_asked_with_a_case(figure)
     topic = next((topic for topic in topics if reading.rows_for(figure, topic)), topics[0])
     rows, all_rows = reading.rows_for(figure, topic), reading.table.by_topic[topic]
     if not any(map(figure.states, all_rows)):

@@ -30,6 +30,8 @@ _OF_THE_BEST = 0.45
 
 
 def _nothing_to_compare(reply: Reply, _: Settings) -> str | None:
+    if reply.error and not reply.answer:
+        return "The call failed, so no answer drew on the sources."
     if not reply.contexts:
         return "There was no retrieval." if reply.contexts is None else "Retrieval found nothing."
     if reply.question is not None and not subject_of(reply.question):
@@ -127,8 +129,7 @@ def _finding(reply: Reply, relevant: set[int]) -> Finding:
 
 def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     status, found = status_of(finding.score or 0.0, thresholds), len(finding.evidence)
-    verb = "is" if found == 1 else "are"
-    share = f"{found} of {len(reply.contexts or ())} retrieved sources {verb} about the question."
+    share = f"{found} of {len(reply.contexts or ())} retrieved sources matched the question."
     if status == "fail":
         reason = f"Retrieval is mostly noise: only {share}" if found else f"Retrieval is to blame: {share}"
     else:
