@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.judging.quotes import Searchable
-from reportcard.model import Reply, Tool
+from reportcard.model import Reply, Source, Tool
 from reportcard.privacy import Masker
 
 # Some servers read these in a message as the start or end of a turn.
@@ -36,7 +36,8 @@ class Record:
     def __init__(self, reply: Reply, settings: Settings) -> None:
         self.reply = reply
         self._masker = Masker(reply, settings) if settings.judge.mask else None
-        self.blocks = list(_blocks(self._masker.reply() if self._masker else reply, self._heading))
+        shown = self._masker.reply() if self._masker else reply
+        self.blocks = list(_blocks(shown, reply.sources(), self._heading))
         self.answer = self.blocks[-1]
         self.digest = digest([(block.name, block.content.text) for block in self.blocks], size=16)
 
@@ -65,7 +66,7 @@ class Record:
         return _defused(self._masker.text(line) if self._masker else line)[:200]
 
 
-def _blocks(reply: Reply, heading: Callable[[str], str]) -> Iterator[Block]:
+def _blocks(reply: Reply, stored: list[Source], heading: Callable[[str], str]) -> Iterator[Block]:
     def block(name: str, text: str, source: str | None = None, *, by_assistant: bool = False) -> Block:
         return Block(heading(name), Searchable(_defused(text)), source, by_assistant)
 
@@ -80,7 +81,7 @@ def _blocks(reply: Reply, heading: Callable[[str], str]) -> Iterator[Block]:
         yield block(f"history, {message.role}", message.content, source_id)
     if reply.question:
         yield block("question", reply.question, "question")
-    for place, (context, source) in enumerate(zip(reply.contexts or (), reply.sources(), strict=False), 1):
+    for place, (context, source) in enumerate(zip(reply.contexts or (), stored, strict=False), 1):
         yield block(
             f"context {place}, id {context.id}, {context.title or 'untitled'}", context.text, source.id
         )

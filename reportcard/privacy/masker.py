@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportcard.config import Settings
 from reportcard.model import Reply
+from reportcard.privacy.emails import find_emails
 from reportcard.privacy.fields import read_field
 from reportcard.privacy.finder import allowed, find
 from reportcard.privacy.found import Found, without_overlaps
@@ -50,9 +51,9 @@ class Masker:
         masked = self.value(self._fields)
         if self._reply.user_id:
             masked["user_id"] = _hidden(self._reply.user_id)
-        # Evidence names its source by id.
         for context, original in zip(masked.get("contexts") or (), self._reply.contexts or (), strict=True):
-            context["id"] = original.id
+            context["id"] = self._name(original.id)
+        masked["id"] = self._name(self._reply.id)
         rebuilt = Reply.model_validate(masked)
         return self._reply.model_copy(update={name: getattr(rebuilt, name) for name in masked})
 
@@ -65,6 +66,10 @@ class Masker:
         from reportcard.privacy.stand_ins import StandIns
 
         return StandIns()
+
+    def _name(self, name: str) -> str:
+        """Only an id that holds an e-mail address is masked: many a harmless one looks like a card number."""
+        return self.text(name) if any(find_emails(name)) else name
 
     def _learn(self, text: str, field: Found | None) -> str:
         for found in (field,) if field else find(text):

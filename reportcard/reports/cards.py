@@ -9,7 +9,6 @@ from reportcard.checks.registry import all_checks, why_off
 from reportcard.config import Settings
 from reportcard.model import Card, Evidence, Family, Finding, Reply
 from reportcard.privacy import Masker
-from reportcard.privacy.emails import find_emails
 from reportcard.store.database import Store
 from reportcard.store.grades import load_grades
 from reportcard.store.selection import Order, Selection, keys_named, select_keys
@@ -84,7 +83,7 @@ def by_urgency(findings: Mapping[str, Finding]) -> dict[str, Finding]:
 def masked(card: Card, settings: Settings) -> Card:
     """The card with personal data hidden. Every text keeps its length, so the evidence still fits."""
     masker = Masker(card.reply, settings)
-    reply = _with_masked_ids(masker.reply(), masker)
+    reply = masker.reply()
     source_ids = {old.id: new.id for old, new in zip(card.reply.sources(), reply.sources(), strict=True)}
 
     def masked_evidence(item: Evidence) -> Evidence:
@@ -98,15 +97,3 @@ def masked(card: Card, settings: Settings) -> Card:
         for name, found in card.checks.items()
     }
     return replace(card, reply=reply, checks=checks)
-
-
-def _with_masked_ids(reply: Reply, masker: Masker) -> Reply:
-    """Only an id that holds an e-mail address: many a harmless one looks like a phone or card number."""
-
-    def shown(name: str) -> str:
-        return masker.text(name) if any(find_emails(name)) else name
-
-    contexts = reply.contexts and tuple(
-        one.model_copy(update={"id": shown(one.id)}) for one in reply.contexts
-    )
-    return reply.model_copy(update={"id": shown(reply.id), "contexts": contexts})

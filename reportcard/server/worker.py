@@ -52,10 +52,8 @@ def keep_running_rules(store: Store, settings: Settings) -> NoReturn:
 def keep_running_models(store: Store, settings: Settings) -> NoReturn:
     from reportcard.scoring.pending import score_pending
 
-    # Models would take every core, and receiving and rules come first. On cores that are shared, torch's
-    # threads also burn several times the work itself while they spin, waiting for each other.
+    # Models would take every core, and receiving and rules come first.
     os.nice(5)
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     score = _UntilIdle(store, partial(score_pending, store, settings, retry=False, limit=_MODELS_AT_ONCE))
     retry_at = 0.0
 
