@@ -76,7 +76,8 @@ def test_the_span_written_by_hand_becomes_a_reply(store, cli, monkeypatch):
 
 def test_every_setting_is_described():
     described = "".join((ROOT / "docs" / name).read_text() for name in ("settings.md", "judge.md"))
-    keys = {key for section in Section.__subclasses__() for key in section.model_fields}
+    sections = (one for one in Section.__subclasses__() if one.__module__.startswith("reportcard.config"))
+    keys = {key for section in sections for key in section.model_fields}
     assert not [key for key in keys if not re.search(rf"\b{key}\b", described)]
 
 

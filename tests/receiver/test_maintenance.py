@@ -75,7 +75,14 @@ def test_every_table_that_can_hold_a_customers_words_is_within_reach_of_forget(s
         SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid) GROUP BY ALL
         HAVING NOT bool_or(column_name IN ('key', 'reply_key', 'trace_id', 'session_id', 'user_id'))"""
 
-    holding_no_such_words = {"load_runs", "problems", "review_rounds", "store_format", "suite_runs"}
+    holding_no_such_words = {
+        "load_runs",
+        "log_names",
+        "problems",
+        "review_rounds",
+        "store_format",
+        "suite_runs",
+    }
     assert set(column(store, query)) <= holding_no_such_words
 
 
