@@ -87,6 +87,14 @@ def test_the_same_words_in_two_files_or_two_rows_are_separate_replies(store):
     assert added(store, log("monday.jsonl", HELLO, HELLO), log("tuesday.jsonl", HELLO)) == 3
 
 
+def test_logs_of_one_name_in_two_folders_keep_the_exchanges_that_they_share(store):
+    rows = [HELLO, HELLO | {"question": "Are you there?"}]
+    for day in ("monday", "tuesday"):
+        Path(day).mkdir()
+
+    assert added(store, log("monday/app.jsonl", *rows), log("tuesday/app.jsonl", *rows)) == 4
+
+
 def test_the_same_id_with_other_content_is_another_reply(store):
     assert added(store, log("log.jsonl", HELLO | {"id": "007"}, FULL | {"id": "007"})) == 2
 

@@ -30,10 +30,11 @@ def read_reply_log(
     """
     replies = _replies(path)
     opening = list(islice(replies, _OPENING_ROWS))
-    name = digest(ascii(Path(path).name.removesuffix(".gz").rsplit(".", 1)[0]))
+    file = Path(path).resolve()
+    name = digest(ascii(str(file.parent)), ascii(file.name.removesuffix(".gz").rsplit(".", 1)[0]))
     anonymous = [one.key for one in opening if isinstance(one, Reply) and not (one.id or one.timestamp)]
-    # Two logs may well share one exchange, such as a greeting.
-    if len(set(anonymous)) > 1:
+    # Two logs may well share a few exchanges, or repeat one, such as a greeting.
+    if len(anonymous) == _OPENING_ROWS and len(set(anonymous)) > 1:
         name = first_name(digest(anonymous), name)
     seen: Counter[str] = Counter()
     for ordinal, reply in enumerate(chain(opening, replies), 1):
