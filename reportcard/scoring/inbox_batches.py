@@ -10,7 +10,8 @@ from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.otlp import Telemetry
 from reportcard.scoring.drafts import Draft
 
-_BATCH_BYTES = 4 * 2**20
+# Each commit rewrites the last row group of a table, so larger batches are faster, and take more memory.
+_BATCH_BYTES = 8 * 2**20
 
 
 class Part(NamedTuple):
