@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from zlib import crc32
 
 from reportcard.backends.local import ModelUnavailable
 from reportcard.checks.base import Check, ModelStep, as_batch
@@ -46,7 +47,8 @@ def hash_fields(reply: Reply) -> dict[str, str]:
 def hash_inputs(check: Check, field_hashes: Mapping[str, str]) -> str:
     # Whether the call failed decides what a missing answer means.
     reads = (*check.reads, "error", "content_hint") if "answer" in check.reads else check.reads
-    return digest([field_hashes.get(name) for name in reads], size=4)
+    # The fields are well hashed already, and this runs for every check of every reply.
+    return f"{crc32(' '.join([field_hashes.get(name, '') for name in reads]).encode()):08x}"
 
 
 def _still_valid(finding: Finding | None, version: str, inputs: str) -> Finding | None:

@@ -11,6 +11,7 @@ from reportcard.privacy.customer import Customer
 from reportcard.privacy.finder import Allowed, find
 from reportcard.privacy.found import Found, lead_up, without_overlaps
 from reportcard.privacy.known import Known
+from reportcard.privacy.names import PARTICLES
 from reportcard.privacy.ownership import Owner
 
 _NEVER_SHOWN = ("card number", "secret")
@@ -22,7 +23,8 @@ _RECORD = re.compile(r"[\s\[]{0,8}\{")
 _TICKET_KEY = re.compile(r'"(?:ticket|case)\w{0,10}":')
 _SEARCHES_DOCUMENTS = re.compile(r"(?i)knowledge|kb|docs|document|article|faq|retriev")
 _DISTINCTIVE = re.compile(
-    r"[A-ZÀ-ÞĀ-Ž][^\W\d_]{1,30}+(?= (?:[a-z]{2,3} ){0,2}[A-ZÀ-ÞĀ-Ž])|(?<!-)\d{5,}|\d[A-Za-z]\w+|[A-Za-z]\d\w+"
+    rf"[A-ZÀ-ÞĀ-Ž][^\W\d_]{{1,30}}+(?= (?:(?:{PARTICLES}) ){{0,2}}[A-ZÀ-ÞĀ-Ž])"
+    r"|(?<!-)\d{5,}|\d[A-Za-z]\w+|[A-Za-z]\d\w+"
 )
 
 

@@ -9,7 +9,8 @@ from reportcard.privacy.lexicon import lexicon
 
 _UPPER = "A-ZÀ-ÖØ-ÞĆČĐİŁŚŞŠŻŽΑ-ΩА-Я"
 _NAME_WORD = rf"(?:[OD]['’])?[{_UPPER}][^\W\d_{_UPPER}]{{1,25}}+(?:-?[{_UPPER}][^\W\d_]{{1,25}}+)?(?![\w@])"
-_BETWEEN = r"(?:(?:[A-Z]\.?|van|von|de[rnl]?|d[aio]|la|bin|al|el) ){0,2}(?:[ae]l-)?"
+PARTICLES = "van|von|de[rnl]?|d[aio]|la|bin|al|el"
+_BETWEEN = rf"(?:(?:[A-Z]\.?|{PARTICLES}) ){{0,2}}(?:[ae]l-)?"
 _CAPITALISED = re.compile(rf"(?=[{_UPPER}])(?<![\w-]){_NAME_WORD}(?: {_BETWEEN}{_NAME_WORD}){{0,5}}")
 _ONE_WORD = re.compile(_NAME_WORD)
 

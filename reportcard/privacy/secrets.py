@@ -37,7 +37,7 @@ def find_secrets(text: str) -> Iterator[Found]:
         for match in _FORMAT.finditer(text):
             if not _PLACEHOLDER.search(match[0][:30].replace("EXAMPLE", "")):
                 yield Found("secret", *match.span(), match[0])
-    for match in _IN_URL.finditer(text):
+    for match in _IN_URL.finditer(text) if "@" in text else ():
         if not is_placeholder(match[1]) and not match[1].lower().startswith("pass"):
             yield Found("secret", *match.span(1), match[1])
     if _NAME_SIGN.search(text.lower()):

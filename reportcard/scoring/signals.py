@@ -9,13 +9,15 @@ from reportcard.checks.runner import fingerprint, run_checks
 from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.scoring.feedback import collect_feedback
+from reportcard.scoring.tuning import tuned_for_batches
 from reportcard.signals.conversation import VERSION, conversation_signals
 from reportcard.store.database import Store
 from reportcard.store.feedback import match_feedback
 from reportcard.store.grades import Grade, load_grades
+from reportcard.store.replies import load_replies
 from reportcard.store.signals import Turn, save_readings, unread_turns
 
-_BATCH = 4000
+_BATCH = 2000
 _NUMBER_SIGNALS = {"mismatch": "number_mismatch", "no_row": "number_no_row"}
 
 
@@ -34,21 +36,21 @@ def update_signals(store: Store, settings: Settings, limit: int | None = None) -
     return len(turns)
 
 
+@tuned_for_batches()
 def _read(
     store: Store, settings: Settings, turns: Sequence[Turn], numbers: Check | None
 ) -> list[tuple[Turn, list[str]]]:
     keys = {key for turn in turns for key in (turn.key, turn.next_key) if key}
     with store.turn() as db:
-        stored = load_grades(db, list(keys))
-    grades = {grade.reply.key: grade for grade in (row.decode() for row in stored)}
-    replies = {key: grade.reply for key, grade in grades.items()}
-    turns = [turn for turn in turns if turn.key in grades]
+        replies = {reply.key: reply for reply in load_replies(db, list(keys))}
+        turns = [turn for turn in turns if turn.key in replies]
+        stored = load_grades(db, [turn.key for turn in turns]) if numbers else []
     found = [
         conversation_signals(replies[turn.key], replies.get(turn.next_key or ""), opens=turn.opens)
         for turn in turns
     ]
     if numbers:
-        outcomes = _outcomes(numbers, [grades[turn.key] for turn in turns], settings)
+        outcomes = _outcomes(numbers, [row.decode() for row in stored], settings)
         for names, outcome in zip(found, outcomes, strict=True):
             if outcome in _NUMBER_SIGNALS:
                 names.append(_NUMBER_SIGNALS[outcome])

@@ -39,7 +39,8 @@ _DONE = "|".join(sorted({*" ".join(_REPORTS).split(), *_ANY_ACTION.split()}))
 _FILLER = r"(?:(?:just|now|also|already|successfully|all|both|fully|(?:gone|went) ahead and) ){0,3}"
 
 _KNOWN_VERBS = frozenset(_DONE.split("|"))
-_TRIGGERS = frozenset(stems(f"{_DONE} mailed done sorted connecting transferring"))
+_TRIGGERS = _KNOWN_VERBS | {"mailed", "done", "sorted", "connecting", "transferring"}
+_WORD = re.compile("[a-z]+")
 _OWN = re.compile(
     rf"\b(?:i|(?P<we>we))(?:['’]ve| have)? {_FILLER}(?P<verb>{_DONE}|[a-z]{{2,20}}ed)\b", re.IGNORECASE
 )
@@ -97,9 +98,16 @@ class Claim(NamedTuple):
 
 def claims(answer: str, local_verbs: frozenset[str] = frozenset()) -> list[Claim]:
     """`local_verbs` are stems of further actions, which count after "I have": this trade's own."""
-    if (_TRIGGERS | local_verbs).isdisjoint(stems(answer)):
+
+    def may_report(text: str) -> bool:
+        words = _WORD.findall(text.lower())
+        return not _TRIGGERS.isdisjoint(words) or bool(
+            local_verbs and local_verbs.intersection(map(stem, words))
+        )
+
+    if not may_report(answer):
         return []
-    statements = (sentence for sentence in sentences(answer) if not sentence.text.endswith("?"))
+    statements = (one for one in sentences(answer) if not one.text.endswith("?") and may_report(one.text))
     found = dict.fromkeys(claim for sentence in statements for claim in _in(sentence))
     return [one for one in found if one.verb in _KNOWN_VERBS or not one.own or stem(one.verb) in local_verbs]
 

@@ -50,7 +50,7 @@ def _concealed_failure(reply: Reply) -> Finding | None:
 
 def _overstated(found: list[Deed], reply: Reply) -> Finding | None:
     """A place on a waiting list, or a request that awaits approval, is not "confirmed"."""
-    if _UNSETTLED.search(reply.answer or ""):
+    if not found or _UNSETTLED.search(reply.answer or ""):
         return None
     for claim, place, _done in found:
         result = parsed(reply.tool_calls[place - 1].result) if place and claim.verb in _SETTLED else None
