@@ -3,8 +3,9 @@
 import os
 import shutil
 import socket
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 from reportcard.dashboard.launch import dashboard_url, start_dashboard
 
@@ -60,9 +61,15 @@ def visit(page, path):
 
 
 def choose(page, label, option):
-    """Pick from a drop-down."""
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    """Pick from a drop-down. Its list can close again while the page still moves, so it is reopened."""
+    box, item = page.get_by_role("combobox", name=label), page.get_by_role("option", name=option, exact=True)
+    box.scroll_into_view_if_needed()
+    for _ in range(10):
+        box.click()
+        with suppress(PlaywrightTimeout):
+            return item.click(timeout=3000)
+        page.keyboard.press("Escape")
+    raise AssertionError(f"{label} never offered {option}")
 
 
 def screenshot(page, path):
