@@ -1,9 +1,10 @@
 """The unit of scoring work. It touches no database, so it can run in any process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reportcard.backends.prices import bill_for
+from reportcard.checks.base import Check
 from reportcard.checks.registry import all_checks
 from reportcard.checks.runner import hash_fields, hash_inputs, run_checks
 from reportcard.scoring.causes import causes_of
@@ -16,10 +17,10 @@ from reportcard.store.grades import Grade, StoredGrade, grade_row
 def score_batch(plan: Plan, stored: Sequence[StoredGrade]) -> list[dict[str, Any]]:
     """The new rows of these grades."""
     grades = [row.decode() for row in stored]
+    checks = all_checks(plan.settings)
     for grade in grades:
         if not grade.current:
-            _forget_what_changed(grade, plan)
-    checks = all_checks(plan.settings)
+            _forget_what_changed(grade, checks)
     due = [name for name in plan.versions if any(plan.is_due(name, grade.progress) for grade in grades)]
     results = run_checks(
         [checks[name] for name in due],
@@ -39,10 +40,10 @@ def score_batch(plan: Plan, stored: Sequence[StoredGrade]) -> list[dict[str, Any
     return [grade_row(grade, causes_of(grade.findings)) for grade in grades]
 
 
-def _forget_what_changed(grade: Grade, plan: Plan) -> None:
+def _forget_what_changed(grade: Grade, checks: Mapping[str, Check]) -> None:
     """After a late span, only the findings whose inputs are the same still hold."""
     if grade.local:
-        checks, hashes = all_checks(plan.settings), hash_fields(grade.reply)
+        hashes = hash_fields(grade.reply)
         grade.local = {
             name: finding
             for name, finding in grade.local.items()
