@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportcard.review.error_rate import Labelled, corrected_rate, labelled_rate
+from reportcard.review.error_rate import LabelledReply, corrected_rate, labelled_rate
 
 GROUPS = ("fail", "undecided", "pass")
 
@@ -36,14 +36,14 @@ WORLDS = [
 ]
 
 
-class Outcome(NamedTuple):
+class SimulationResult(NamedTuple):
     checks_say: float
     labels_cover: float
     corrected_covers: float
     narrower: float
 
 
-def simulate(world: World, trials: int, seed: int = 0) -> Outcome:
+def simulate(world: World, trials: int, seed: int = 0) -> SimulationResult:
     random = np.random.default_rng(seed)
     kinds = [(wrong, group) for wrong in (True, False) for group in GROUPS]
     chances = np.outer([world.error_rate, 1 - world.error_rate], [1, 1, 1]) * [world.on_wrong, world.on_right]
@@ -53,12 +53,12 @@ def simulate(world: World, trials: int, seed: int = 0) -> Outcome:
         for replies, labelled in world.rounds:
             counts += (traffic := random.multinomial(replies, chances.ravel()))
             for kind, drawn in zip(kinds, random.multivariate_hypergeometric(traffic, labelled), strict=True):
-                labels += [Labelled(*kind, replies / labelled)] * drawn
+                labels += [LabelledReply(*kind, replies / labelled)] * drawn
         sizes = dict(zip(GROUPS, counts.reshape(2, -1).sum(axis=0).tolist(), strict=True))
         rates = labelled_rate(labels), corrected_rate(labels, sizes)
         covered += [rate.low <= world.error_rate <= rate.high for rate in rates]
         widths += [rate.margin for rate in rates]
-    return Outcome(chances[:, 0].sum(), *(covered / trials), 1 - widths[1] / widths[0])
+    return SimulationResult(chances[:, 0].sum(), *(covered / trials), 1 - widths[1] / widths[0])
 
 
 if __name__ == "__main__":

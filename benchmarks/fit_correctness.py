@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 from reportcard import Settings, grade
 from reportcard.checks.quality.correctness.check import candidates
-from reportcard.checks.quality.correctness.meaning import Signals, signals_of
+from reportcard.checks.quality.correctness.meaning import MeaningScores, signals_of
 
 PENALTY = 0.15
 
@@ -43,8 +43,8 @@ def main() -> None:
         margins = signs * (signals @ weights[1:] + weights[0])
         return float(np.logaddexp(0, -margins).sum() + PENALTY * weights[1:] @ weights[1:])
 
-    bias, *weights = minimize(loss, np.zeros(len(Signals._fields) + 1)).x.round(2).tolist()
-    print(f"# {len(rows)} rows\n_WEIGHTS = {Signals(*weights)}\n_BIAS = {bias}")
+    bias, *weights = minimize(loss, np.zeros(len(MeaningScores._fields) + 1)).x.round(2).tolist()
+    print(f"# {len(rows)} rows\n_WEIGHTS = {MeaningScores(*weights)}\n_BIAS = {bias}")
 
 
 if __name__ == "__main__":

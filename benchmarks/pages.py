@@ -20,7 +20,7 @@ from reportcard.dashboard.card.screen import show_reply
 from reportcard.dashboard.views import latency_and_cost, overview, replies, versions
 
 from reportcard.config import Settings
-from reportcard.pipeline.drain import absorb
+from reportcard.pipeline.drain import store_spans
 from reportcard.pipeline.pending import score_pending
 from reportcard.pipeline.signals import update_signals
 from reportcard.store.database import Store
@@ -41,7 +41,7 @@ VIEWS = [
 def fill(store: Store, count: int) -> None:
     remaining = traces(count)
     while spans := list(chain.from_iterable(islice(remaining, 2000))):
-        absorb(store, spans)
+        store_spans(store, spans)
     score_pending(store, Settings(), rules_only=True)
     update_signals(store, Settings())
 

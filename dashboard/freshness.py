@@ -21,7 +21,7 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, store: Store) -> Self:
-        """It takes no turn at the database, so open tabs cost nothing while nothing changes."""
+        """It does not open the database, so open tabs cost nothing while nothing changes."""
         files = set()
         for path in (store.path, *store.inbox.glob("*")):
             with suppress(FileNotFoundError):

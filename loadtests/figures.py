@@ -94,7 +94,7 @@ class LoadFailRate:
         return f"{bound}{percent(self.failed_share)} ({counts})"
 
 
-class _Alike(NamedTuple):
+class _GradedGroup(NamedTuple):
     """Answers that were graded alike."""
 
     statuses: Mapping[str, Status]
@@ -116,7 +116,7 @@ class Verdicts:
             pl.len(), pl.sum("weight")
         )
         self._groups = [
-            _Alike(orjson.loads(statuses), _finished(progress), *rest)
+            _GradedGroup(orjson.loads(statuses), _finished(progress), *rest)
             for statuses, progress, *rest in groups.rows()
         ]
 
@@ -152,7 +152,7 @@ class Verdicts:
     def _members(self, *families: Family) -> list[str]:
         return [name for name, family in self._checks.items() if family in families]
 
-    def _graded(self, checks: Collection[str]) -> tuple[Basis, list[_Alike]]:
+    def _graded(self, checks: Collection[str]) -> tuple[Basis, list[_GradedGroup]]:
         """The answers on which these checks have finished, if they are all or the sample.
 
         Any other choice would be mostly failures: one rule can fail an answer, but a pass needs the models.
@@ -163,7 +163,7 @@ class Verdicts:
         return ("sample", sample) if _have_finished(sample, checks) else ("rules", [])
 
 
-def _have_finished(groups: Collection[_Alike], checks: Collection[str]) -> bool:
+def _have_finished(groups: Collection[_GradedGroup], checks: Collection[str]) -> bool:
     waiting = sum(group.answers for group in groups if any(name not in group.finished for name in checks))
     return bool(groups and checks) and waiting <= NEGLIGIBLE_SHARE * sum(group.answers for group in groups)
 
@@ -172,14 +172,14 @@ def _finished(progress: str) -> set[str]:
     return {name for name, how_far in orjson.loads(progress).items() if not read_progress(how_far)[1]}
 
 
-def _counts(groups: Iterable[_Alike], checks: Collection[str]) -> Counter[Status]:
+def _counts(groups: Iterable[_GradedGroup], checks: Collection[str]) -> Counter[Status]:
     counts: Counter[Status] = Counter()
     for group in groups:
         counts[group.status(checks)] += group.answers
     return counts
 
 
-def _weights(groups: Iterable[_Alike], checks: Collection[str], basis: Basis) -> dict[Status, float]:
+def _weights(groups: Iterable[_GradedGroup], checks: Collection[str], basis: Basis) -> dict[Status, float]:
     weights: dict[Status, float] = dict.fromkeys(("pass", "fail", "not_applicable", "unverified"), 0)
     for group in groups:
         weights[group.status(checks)] += group.weight if basis == "sample" else group.answers

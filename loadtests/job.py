@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from reportcard.model import Message
 from reportcard.model.reply import Seconds
-from reportcard.targets import HttpApp, Outcome, describe_app
+from reportcard.targets import HttpApp, TargetResponse, describe_app
 
 from .load_run import LoadRun, Shape, Stage
 
@@ -42,7 +42,7 @@ class AppOptions(BaseModel, frozen=True):
         return self.model_copy(update={"model": app.model, "template": template})
 
 
-class Heading(BaseModel):
+class RowsHeader(BaseModel):
     """The first line of a rows file."""
 
     run: LoadRun
@@ -66,8 +66,8 @@ class Job(BaseModel):
     def longest_s(self) -> float:
         return sum(stage.duration_s for stage in self.stages) + self.run.timeout_s
 
-    def heading(self) -> Heading:
-        return Heading(run=self.run, questions=self.questions, model=self.app.model)
+    def heading(self) -> RowsHeader:
+        return RowsHeader(run=self.run, questions=self.questions, model=self.app.model)
 
 
 @dataclass(slots=True)
@@ -83,7 +83,7 @@ class RequestRow:
     first_token_s: Seconds | None
     latency_s: Seconds
     lot: float
-    outcome: Outcome
+    outcome: TargetResponse
     cut_off: bool = False
 
 

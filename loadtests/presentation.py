@@ -18,7 +18,7 @@ from .schedule import FEWEST_REQUESTS
 _LEAST_CHANGE = 0.05
 _MOST_CHECKS_NAMED = 3
 
-Columns = dict[str, Callable[[StageFigures], str]]
+StageColumns = dict[str, Callable[[StageFigures], str]]
 
 STATUS_WORDS: dict[Status, str] = {"pass": "holds", "fail": "breaks", "unverified": "unknown"}
 
@@ -35,7 +35,7 @@ def good_in_time(figures: StageFigures) -> str:
     return most if least == most else f"{least[:-1]}–{most}"
 
 
-VERDICTS: Columns = {
+VERDICTS: StageColumns = {
     "Achieved/s": lambda figures: rate(figures.achieved_rate),
     "p95": lambda figures: seconds(figures.p95_s),
     "Errors": lambda figures: percent(figures.error_rate),
@@ -43,7 +43,7 @@ VERDICTS: Columns = {
     "Safety fails": lambda figures: str(figures.families["safety"]),
     "Good and in time": good_in_time,
 }
-WAITS: Columns = {
+WAITS: StageColumns = {
     "Requests": lambda figures: f"{figures.requests:,}",
     "p50": lambda figures: seconds(figures.p50_s),
     "p95": VERDICTS["p95"],
@@ -51,7 +51,7 @@ WAITS: Columns = {
     "First token p50": lambda figures: seconds(figures.first_token_p50_s),
     "First token p95": lambda figures: seconds(figures.first_token_p95_s),
 }
-USAGE: Columns = {
+USAGE: StageColumns = {
     "With sources": lambda figures: percent(
         figures.with_sources / figures.traced if figures.traced else None
     ),
@@ -199,7 +199,7 @@ def _about_grading(report: LoadReport) -> Iterator[str]:
         )
 
 
-def errors_by_kind(report: LoadReport) -> Columns:
+def errors_by_kind(report: LoadReport) -> StageColumns:
     """Only the kinds that occurred."""
 
     def count_of(kind: ErrorKind) -> Callable[[StageFigures], str]:
@@ -208,7 +208,7 @@ def errors_by_kind(report: LoadReport) -> Columns:
     return {ERROR_KINDS[kind]: count_of(kind) for kind in report.overall.errors}
 
 
-def stage_rows(report: LoadReport, shown: Columns) -> Iterator[tuple[Status | None, list[str]]]:
+def stage_rows(report: LoadReport, shown: StageColumns) -> Iterator[tuple[Status | None, list[str]]]:
     """Each stage's status, and its cells under `headings`. Several stages get a last row of them all."""
     for stage in report.in_reading_order:
         yield stage.status, [_rate_of(stage), *(write(stage.figures) for write in shown.values())]
@@ -216,7 +216,7 @@ def stage_rows(report: LoadReport, shown: Columns) -> Iterator[tuple[Status | No
         yield None, ["All", *(write(report.overall) for write in shown.values())]
 
 
-def headings(shown: Columns) -> list[str]:
+def headings(shown: StageColumns) -> list[str]:
     return ["Offered/s", *shown]
 
 

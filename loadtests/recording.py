@@ -16,10 +16,10 @@ from reportcard.store import loads
 from reportcard.store.database import Store
 from reportcard.store.replies import save_observed
 
-from .job import Heading, RequestRow
+from .job import RequestRow, RowsHeader
 from .load_run import CUT_OFF, LoadRun
 
-_ROWS_A_TURN = 5000
+_ROWS_PER_TRANSACTION = 5000
 _ROW = TypeAdapter(RequestRow)
 
 
@@ -28,10 +28,10 @@ def save_run(store: Store, run: LoadRun) -> None:
         loads.save_run(db, run.id, run.started_at, run.model_dump_json(exclude_unset=True))
 
 
-def read_heading(path: Path) -> Heading:
+def read_heading(path: Path) -> RowsHeader:
     try:
         with path.open("rb") as lines:
-            return Heading.model_validate_json(lines.readline())
+            return RowsHeader.model_validate_json(lines.readline())
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
     except ValidationError as error:
@@ -44,7 +44,7 @@ def record(store: Store, path: Path) -> tuple[int, list[BadRow]]:
     """Returns how many requests were stored, and the lines that could not be. Doing it twice adds nothing."""
     bad_rows: list[BadRow] = []
     pairs, stored = _read(path, read_heading(path), bad_rows), 0
-    while batch := {reply.key: (reply, timings) for reply, timings in islice(pairs, _ROWS_A_TURN)}:
+    while batch := {reply.key: (reply, timings) for reply, timings in islice(pairs, _ROWS_PER_TRANSACTION)}:
         with store.transaction() as db:
             save_observed(db, [reply for reply, _ in batch.values()])
             loads.save_requests(db, [timings for _, timings in batch.values()])
@@ -52,7 +52,7 @@ def record(store: Store, path: Path) -> tuple[int, list[BadRow]]:
     return stored, bad_rows
 
 
-def _read(path: Path, heading: Heading, bad_rows: list[BadRow]) -> Iterator[tuple[Reply, dict[str, Any]]]:
+def _read(path: Path, heading: RowsHeader, bad_rows: list[BadRow]) -> Iterator[tuple[Reply, dict[str, Any]]]:
     with path.open("rb") as lines:
         for number, line in islice(enumerate(lines, 1), 1, None):
             try:
@@ -64,7 +64,7 @@ def _read(path: Path, heading: Heading, bad_rows: list[BadRow]) -> Iterator[tupl
                 yield reply, _timings(row, reply)
 
 
-def _reply(row: RequestRow, heading: Heading) -> Reply:
+def _reply(row: RequestRow, heading: RowsHeader) -> Reply:
     question, _ = heading.questions[row.question], heading.run.stages[row.stage]
     said = asdict(row.outcome)
     del said["error_kind"]

@@ -19,7 +19,7 @@ from locust.env import Environment
 from locust.runners import Runner
 
 from reportcard.model import new_trace_id
-from reportcard.targets import ErrorKind, HttpApp, Outcome, Request, ResponseReader
+from reportcard.targets import ErrorKind, HttpApp, HttpRequest, ResponseReader, TargetResponse
 
 from .job import Job, RequestRow
 from .schedule import Arrival, arrivals
@@ -36,7 +36,7 @@ _REPORT_EVERY_S = 0.2
 
 
 class TimedResponse(NamedTuple):
-    outcome: Outcome
+    outcome: TargetResponse
     first_token_at: float | None
     cut_off: bool = False
 
@@ -56,7 +56,7 @@ class Client:
             headers={"User-Agent": "reportcard-load"},
         )
 
-    def send(self, request: Request, due: float) -> TimedResponse:
+    def send(self, request: HttpRequest, due: float) -> TimedResponse:
         """Never retries and never follows a redirect. Killing its greenlet cuts it off."""
         reader, first_token_at = ResponseReader(self._app, 0, ""), None
         try:
@@ -81,7 +81,7 @@ class Client:
             outcome = reader.failure(kind, f"The connection failed: {error}")
         except GreenletExit:
             return TimedResponse(
-                Outcome(error="The run was stopped before the answer came."), first_token_at, True
+                TargetResponse(error="The run was stopped before the answer came."), first_token_at, True
             )
         return TimedResponse(outcome, first_token_at)
 
@@ -92,7 +92,7 @@ def _chunks(response: HTTPSocketPoolResponse, streamed: bool) -> Iterator[bytes]
         yield chunk
 
 
-class _Errand(NamedTuple):
+class _PlannedRequest(NamedTuple):
     arrival: Arrival
     question: int
     lot: float
@@ -108,7 +108,7 @@ class Sender:
         self._over = Event()
 
     def send_share(self, share: int, of: int) -> None:
-        schedule = gevent.spawn(self._keep_schedule, islice(_errands(self._job), share, None, of))
+        schedule = gevent.spawn(self._keep_schedule, islice(_planned_requests(self._job), share, None, of))
         schedule.link(lambda _: self._over.set())
         while not self._over.wait(_REPORT_EVERY_S):
             self._report()
@@ -120,33 +120,33 @@ class Sender:
     def halt(self) -> None:
         self._over.set()
 
-    def _keep_schedule(self, errands: Iterator[_Errand]) -> None:
+    def _keep_schedule(self, requests: Iterator[_PlannedRequest]) -> None:
         # A full collection would hold up every request for as long as it takes to visit Locust's modules.
         gc.freeze()
         start, start_at = monotonic(), time()
-        for errand in errands:
-            due = start + errand.arrival.due_s
+        for planned in requests:
+            due = start + planned.arrival.due_s
             gevent.sleep(0)
             while (early_s := due - monotonic()) > 0:
                 gevent.sleep(early_s)
-            self._open.spawn(self._ask, errand, due, start_at + errand.arrival.due_s)
+            self._open.spawn(self._ask, planned, due, start_at + planned.arrival.due_s)
         self._open.join()
 
-    def _ask(self, errand: _Errand, due: float, due_at: float) -> None:
+    def _ask(self, planned: _PlannedRequest, due: float, due_at: float) -> None:
         lag_s = monotonic() - due
-        trace_id, question = new_trace_id("load"), self._job.questions[errand.question]
+        trace_id, question = new_trace_id("load"), self._job.questions[planned.question]
         request = self._app.request(question.text, trace_id, question.history)
         outcome, first_token_at, cut_off = self._client.send(request, due)
         row = RequestRow(
             trace_id=trace_id,
-            stage=self._job.first_stage + errand.arrival.stage,
-            question=errand.question,
+            stage=self._job.first_stage + planned.arrival.stage,
+            question=planned.question,
             due_at=due_at,
-            planned_s=errand.arrival.planned_s,
+            planned_s=planned.arrival.planned_s,
             lag_s=lag_s,
             first_token_s=first_token_at and first_token_at - due,
             latency_s=monotonic() - due,
-            lot=errand.lot,
+            lot=planned.lot,
             outcome=outcome,
             cut_off=cut_off,
         )
@@ -164,10 +164,10 @@ class Sender:
         self._runner.send_message("rows", b"".join(lines))
 
 
-def _errands(job: Job) -> Iterator[_Errand]:
+def _planned_requests(job: Job) -> Iterator[_PlannedRequest]:
     """The same in every process. Questions are dealt like cards, so each stage gets much the same mix."""
     random = Random(f"{job.run.seed} {job.first_stage}")
-    deck: list[int] = []
+    unasked: list[int] = []
     for arrival in arrivals(job.stages, random if job.arrivals == "random" else None):
-        deck = deck or random.sample(range(len(job.questions)), len(job.questions))
-        yield _Errand(arrival, deck.pop(), random.random())
+        unasked = unasked or random.sample(range(len(job.questions)), len(job.questions))
+        yield _PlannedRequest(arrival, unasked.pop(), random.random())

@@ -4,22 +4,22 @@ from datetime import UTC, datetime
 from random import Random
 
 import orjson
-from reportcard.loadtests.job import Heading, LoadQuestion, RequestRow
+from reportcard.loadtests.job import LoadQuestion, RequestRow, RowsHeader
 from reportcard.loadtests.load_run import LoadRun, Stage
 from reportcard.loadtests.recording import record, save_run
 
 from reportcard.config import Budgets
 from reportcard.model import new_trace_id
-from reportcard.targets import Outcome
+from reportcard.targets import TargetResponse
 
 
 def answered(latency_s, answer="We open at nine.", **row):
-    outcome = Outcome(answer, "m", input_tokens=1000, output_tokens=11)
+    outcome = TargetResponse(answer, "m", input_tokens=1000, output_tokens=11)
     return {"latency_s": latency_s, "outcome": outcome} | row
 
 
 def failed(latency_s, kind):
-    return {"latency_s": latency_s, "outcome": Outcome(error=f"It failed: {kind}.", error_kind=kind)}
+    return {"latency_s": latency_s, "outcome": TargetResponse(error=f"It failed: {kind}.", error_kind=kind)}
 
 
 def queueing(rate, capacity, duration_s=10):
@@ -50,7 +50,7 @@ def store_run(store, *stages, shape="ramp", label=None, **budgets):
         for place, (rate, requests) in enumerate(stages)
         for number, request in enumerate(requests)
     )
-    heading = Heading(run=run, questions=[LoadQuestion(text="When do you open?")])
+    heading = RowsHeader(run=run, questions=[LoadQuestion(text="When do you open?")])
     path = store.folder.with_name("rows.jsonl")
     path.write_bytes(b"\n".join([heading.model_dump_json().encode(), *map(orjson.dumps, rows)]))
     record(store, path)

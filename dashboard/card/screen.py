@@ -7,7 +7,7 @@ from reportcard.config import Settings
 from reportcard.model import Card
 from reportcard.privacy import Masker
 from reportcard.reports.cards import cards_of, masked
-from reportcard.reports.conversations import Turn, turn_of
+from reportcard.reports.conversations import ConversationPlace, turn_of
 from reportcard.reports.traces import steps_of
 from reportcard.store.database import Store
 from reportcard.store.feedback import load_feedback
@@ -102,7 +102,7 @@ def _feedback(store: Store, key: str, masker: Masker | None) -> Content:
     )
 
 
-def _heading(card: Card, turn: Turn) -> Markup:
+def _heading(card: Card, turn: ConversationPlace) -> Markup:
     reply = card.reply
     facts = [
         f"{reply.timestamp:%Y-%m-%d %H:%M:%S} UTC" if reply.timestamp else None,

@@ -13,14 +13,14 @@ from reportcard.model import Status
 from reportcard.store.database import Store
 from reportcard.store.suites import Run
 from reportcard.suites.case import KINDS
-from reportcard.suites.gate.decision import GateDecision, Verdict, gate
-from reportcard.suites.gate.pairs import Change, Pair, PairedDelta, by_family
+from reportcard.suites.gate.decision import GateDecision, GateVerdict, gate
+from reportcard.suites.gate.pairs import CaseChange, Pair, PairedDelta, by_family
 
 from ..components import badge, notice, section, short_names, show, switch, table, tag, tile, tiles
 from .cases import answer_tile, asked
 
-_VERDICTS: dict[Verdict, Status] = {"ship": "pass", "blocked": "fail"}
-_CHANGES: dict[Change, Status] = {
+_VERDICTS: dict[GateVerdict, Status] = {"ship": "pass", "blocked": "fail"}
+_CHANGES: dict[CaseChange, Status] = {
     "broke": "fail",
     "worse": "fail",
     "missing": "fail",

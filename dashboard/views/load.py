@@ -37,7 +37,7 @@ from ..components import (
 )
 from ..page import Page
 
-Series = Mapping[str, Callable[[StageFigures], float | None]]
+_Curves = Mapping[str, Callable[[StageFigures], float | None]]
 
 _RUNS = ("This run", "Compared run")
 
@@ -45,7 +45,7 @@ _NO_RUN = "none"
 
 
 def against_rate(
-    reports: Sequence[LoadReport], series: Series, unit: str, budget: float | None = None
+    reports: Sequence[LoadReport], series: _Curves, unit: str, budget: float | None = None
 ) -> Any:
     """`unit` is "%" for shares. The knee and the budget are the first run's. None if all is unknown."""
     points = [
@@ -194,7 +194,7 @@ def _links(run: LoadRun) -> list[Content]:
     return ["Read ", link("the replies", url("replies", run=run.id)), [(", ", each) for each in failed], "."]
 
 
-def _stages(report: LoadReport, shown: presentation.Columns, *, with_status: bool = False) -> Markup:
+def _stages(report: LoadReport, shown: presentation.StageColumns, *, with_status: bool = False) -> Markup:
     rows: list[list[Content]] = [
         [*cells, badge(status, presentation.STATUS_WORDS[status]) if status and with_status else None]
         for status, cells in presentation.stage_rows(report, shown)

@@ -12,7 +12,7 @@ from reportcard.alerts.condition import WEEK, Checker, Condition
 from reportcard.alerts.messages import message_of
 from reportcard.alerts.safety import SafetyFailure
 from reportcard.alerts.silence import Silence
-from reportcard.alerts.state import AlertState, Memory, Outbox
+from reportcard.alerts.state import AlertState, ConditionState, Outbox
 from reportcard.alerts.webhook import post, url_of
 from reportcard.alerts.worse import GotWorse
 from reportcard.backends.retry import Retries, RetryableError
@@ -72,7 +72,7 @@ def _check(store: Store, settings: Settings, alert: Alert, checker: Checker, now
         deployment = Deployment(activity.service, activity.environment)
         for when in dict.fromkeys(alert.when):
             name = digest(_receiver(alert), sorted(alert.where), when, *deployment)
-            memory = state.memories.setdefault(name, Memory())
+            memory = state.memories.setdefault(name, ConditionState())
             within = deployment.within(selection)
             condition = _CONDITIONS[when](store, settings, alert, within, activity, memory, now, checker)
             outbox.messages += _messages(condition, when)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
-from reportcard.alerts.state import Incident, Memory
+from reportcard.alerts.state import ConditionState, Incident
 from reportcard.config import Settings
 from reportcard.config.alerts import Alert
 from reportcard.reports.deployments import Deployment
@@ -37,7 +37,7 @@ class Condition(ABC):
     alert: Alert
     selection: Selection
     activity: Activity
-    memory: Memory
+    memory: ConditionState
     now: datetime
     checker: Checker
 

@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from reportcard.alerts import DASHBOARD_VARIABLE
 from reportcard.alerts.condition import Condition, Notice
 from reportcard.config.alerts import Alert, When
-from reportcard.controls import without_controls
 from reportcard.reports.filters import NO_VALUE, parse_where
-from reportcard.reports.groups import Label, labels_of
+from reportcard.reports.groups import GroupLabel, labels_of
 from reportcard.store.dimensions import SAME_AS, TAG
 from reportcard.store.selection import select_keys
+from reportcard.terminal_escapes import without_controls
 from reportcard.text.figures import listed
 from reportcard.text.shortening import shortened
 
@@ -68,17 +68,17 @@ def _for_slack(lines: list[str], link: str, label: str) -> str:
     return "\n".join([*(escape(line, quote=False) for line in plain), f"<{link}|{label}>"])
 
 
-def _masked_filters(condition: Condition) -> dict[str, list[Label]]:
+def _masked_filters(condition: Condition) -> dict[str, list[GroupLabel]]:
     return {
         key: [label for value in values if (label := _label(condition, key, value))]
         for key, values in parse_where(condition.alert.where)
     }
 
 
-def _label(condition: Condition, key: str, value: str | None) -> Label | None:
+def _label(condition: Condition, key: str, value: str | None) -> GroupLabel | None:
     """None for a value that may be personal and that no reply has."""
     if value is None or value.startswith(SAME_AS) or not key.startswith(_CAN_BE_PERSONAL):
-        return Label(value or NO_VALUE, value or NO_VALUE)
+        return GroupLabel(value or NO_VALUE, value or NO_VALUE)
     with condition.store.transaction() as db:
         keys = select_keys(db, condition.selection.narrowed(key, value), "newest", 1)
     return labels_of(condition.store, condition.settings, key, {value: keys[0]})[value] if keys else None

@@ -38,7 +38,7 @@ class Incident(BaseModel):
     last_failure: datetime | None = None
 
 
-class Memory(BaseModel):
+class ConditionState(BaseModel):
     """Of one condition in one deployment."""
 
     incidents: list[Incident] = []
@@ -59,7 +59,7 @@ class Outbox(BaseModel):
 
 
 class AlertState(BaseModel):
-    memories: dict[str, Memory] = {}
+    memories: dict[str, ConditionState] = {}
     outboxes: dict[str, Outbox] = {}
 
     @classmethod

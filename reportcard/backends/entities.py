@@ -17,9 +17,9 @@ from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.model import Reply
 from reportcard.model.mentions import NOBODY, Mention, Mentions, Party, key_of
+from reportcard.privacy.entity import WORD, Entity, Kind, without_overlaps
+from reportcard.privacy.excerpts import Excerpt, passages
 from reportcard.privacy.finder import find
-from reportcard.privacy.found import WORD, Entity, Kind, without_overlaps
-from reportcard.privacy.passages import Passage, passages
 from reportcard.privacy.plain import PlainText
 from reportcard.text.records import is_record
 
@@ -45,7 +45,7 @@ _one_at_a_time = Lock()
 class _Job(NamedTuple):
     key: str
     plain: PlainText
-    passage: Passage
+    passage: Excerpt
 
     @property
     def prefix(self) -> str:

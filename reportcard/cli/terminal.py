@@ -16,10 +16,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.table import Column, Table
 from rich.text import Text
 
-from reportcard.controls import with_controls_escaped, without_controls
 from reportcard.errors import InputError
 from reportcard.files import whole_file
 from reportcard.model import Status
+from reportcard.terminal_escapes import with_controls_escaped, without_controls
 
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _STATUS_LOOKS: dict[Status, tuple[str, str]] = {

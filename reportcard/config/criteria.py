@@ -9,7 +9,7 @@ from reportcard.config.loading import read_toml
 from reportcard.config.section import Section, Share
 from reportcard.config.settings import Settings
 
-Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+_Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 _PASS_FROM = {"compliance": 0.9, "quality": 0.7}
 _NAME = re.compile(r"[\w-]{1,60}")
@@ -21,15 +21,15 @@ _PROHIBITION = re.compile(
 
 
 class Criterion(Section):
-    rule: Sentence
+    rule: _Wording
     """One observable behaviour."""
-    when: Sentence | None = None
-    unless: Sentence | None = None
-    notes: Sentence | None = None
+    when: _Wording | None = None
+    unless: _Wording | None = None
+    notes: _Wording | None = None
     services: tuple[str, ...] = ()
     """The services whose replies it is about. With none, it is about all."""
     family: Literal["quality", "safety"] = "quality"
-    axis: Sentence | None = None
+    axis: _Wording | None = None
     kind: Literal["compliance", "quality"] | None = None
     pass_from: Annotated[Share, Field(gt=0)] | None = None
     never: bool | None = None

@@ -12,7 +12,7 @@ from reportcard.errors import InputError
 
 DEFAULT_PATH = Path("reportcard.toml")
 
-Shape = TypeVar("Shape", bound=BaseModel)
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 def load_settings(path: Path | str | None = None) -> Settings:
@@ -23,7 +23,7 @@ def load_settings(path: Path | str | None = None) -> Settings:
     return read_toml(Path(named or DEFAULT_PATH), Settings, "settings")
 
 
-def read_toml(path: Path, shape: type[Shape], what: str) -> Shape:
+def read_toml(path: Path, shape: type[_Model], what: str) -> _Model:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         return shape.model_validate(values, context={"folder": path.resolve().parent})

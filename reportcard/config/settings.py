@@ -137,7 +137,7 @@ class Models(Section):
     """Where to find local models, as FOLDER/OWNER/NAME, instead of downloading them."""
 
 
-class Export(Section):
+class ExportSettings(Section):
     otlp: Annotated[str, Field(pattern=r"^https?://[^/\s]")] | None = None
     """Where `serve` sends each final verdict."""
 
@@ -162,7 +162,7 @@ class Settings(Section):
     models: Models = Models()
     judge: JudgeSettings = JudgeSettings()
     alerts: tuple[Alert, ...] = ()
-    export: Export = Export()
+    export: ExportSettings = ExportSettings()
     services: dict[str, ServiceSettings] = Field(default_factory=dict)
 
     def for_service(self, service: str | None) -> Self:

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from reportcard.ingest.intake import Refusal
+from reportcard.ingest.intake import RequestRefusedError
 
 TOKEN_VARIABLE = "REPORTCARD_TOKEN"
 # Docker Desktop carries a container's requests for this name to the host's loopback.
@@ -29,7 +29,7 @@ def require_token(token: str, authorization: str) -> None:
         except ValueError:
             given = b""
     if not compare_digest(given.strip(), token.encode()):
-        raise Refusal(
+        raise RequestRefusedError(
             HTTPStatus.UNAUTHORIZED,
             f'its token is missing or wrong; send "Authorization: Bearer" and the value of {TOKEN_VARIABLE}',
         )
@@ -38,7 +38,7 @@ def require_token(token: str, authorization: str) -> None:
 def require_no_web_page(origin: str | None, fetch_site: str | None) -> None:
     """Browsers add these headers to what a page asks for, and a page cannot take them off."""
     if origin is not None or fetch_site not in (None, "none"):
-        raise Refusal(HTTPStatus.FORBIDDEN, "it came from a web page")
+        raise RequestRefusedError(HTTPStatus.FORBIDDEN, "it came from a web page")
 
 
 def require_local_name(host_header: str) -> None:
@@ -48,7 +48,7 @@ def require_local_name(host_header: str) -> None:
     except ValueError:
         name = ""
     if name not in _LOCAL_NAMES and name != "0.0.0.0" and not is_loopback(name):
-        raise Refusal(
+        raise RequestRefusedError(
             HTTPStatus.FORBIDDEN,
             f"it names another host than this one; send it to localhost, or set {TOKEN_VARIABLE}",
         )

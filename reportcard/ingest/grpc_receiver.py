@@ -10,7 +10,7 @@ import grpc
 
 from reportcard.errors import InputError
 from reportcard.ingest.access import require_token
-from reportcard.ingest.intake import Intake, Refusal, metrics_declined
+from reportcard.ingest.intake import Intake, RequestRefusedError, metrics_declined
 from reportcard.ingest.otlp import MAX_BODY_BYTES, Signal
 from reportcard.ingest.otlp_protobuf import decode_protobuf
 
@@ -43,7 +43,7 @@ def grpc_receiver(intake: Intake, address: str, token: str | None = None) -> Ite
                 require_token(token, str(dict(call.invocation_metadata()).get("authorization", "")))
             answer = intake.accept(signal, decode_protobuf(body, signal)) if signal else metrics_declined()
             return bytes(answer.SerializeToString())
-        except Refusal as refusal:
+        except RequestRefusedError as refusal:
             intake.report(refusal)
             call.set_code(_CODES.get(refusal.status, grpc.StatusCode.INVALID_ARGUMENT))
             call.set_details(f"The request was refused: {refusal}.")

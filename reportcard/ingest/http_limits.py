@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reportcard.ingest import access
-from reportcard.ingest.intake import RETRY_AFTER_S, Intake, Refusal, busy, too_large
+from reportcard.ingest.intake import RETRY_AFTER_S, Intake, RequestRefusedError, busy, too_large
 from reportcard.ingest.otlp import MAX_BODY_BYTES
 
 HEALTH_PATH = "/healthz"
@@ -47,7 +47,7 @@ class RequestLimitsMiddleware:
                 async with asyncio.timeout(_SILENCE_S):
                     message = await receive()
             except TimeoutError as error:
-                raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "its body stopped coming") from error
+                raise RequestRefusedError(HTTPStatus.REQUEST_TIMEOUT, "its body stopped coming") from error
             size = len(message.get("body", b""))
             received += size
             self._bytes_in_flight += size
@@ -62,7 +62,7 @@ class RequestLimitsMiddleware:
             await self.app(scope, receive_within_limits, send)
         except ClientDisconnect:
             pass
-        except Refusal as refusal:
+        except RequestRefusedError as refusal:
             await run_in_threadpool(self.intake.report, refusal)
             status = Status(message=f"The request was refused: {refusal}.")
             answer = respond(headers, status, refusal.status, _REFUSAL_HEADERS.get(refusal.status))

@@ -23,8 +23,8 @@ from reportcard.ingest.http_limits import (
     media_type,
     respond,
 )
-from reportcard.ingest.intake import Intake, Refusal, metrics_declined, too_large
-from reportcard.ingest.otlp import MAX_BODY_BYTES, Malformed, Record, Signal
+from reportcard.ingest.intake import Intake, RequestRefusedError, metrics_declined, too_large
+from reportcard.ingest.otlp import MAX_BODY_BYTES, Malformed, OtlpRecord, Signal
 from reportcard.ingest.otlp_json import decode_json, parse_json
 from reportcard.ingest.otlp_protobuf import decode_protobuf
 
@@ -43,7 +43,7 @@ def receiver_app(intake: Intake, token: str | None = None, more_routes: Sequence
     async def export(signal: Signal, request: Request) -> Response:
         content_type = media_type(request.headers)
         if content_type not in (PROTOBUF, _JSON):
-            raise Refusal(
+            raise RequestRefusedError(
                 HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"its Content-Type must be {PROTOBUF} or {_JSON}"
             )
         encoding = request.headers.get("content-encoding", "").lower()
@@ -65,7 +65,7 @@ def receiver_app(intake: Intake, token: str | None = None, more_routes: Sequence
     )
 
 
-def _decode(body: bytes, encoding: str, content_type: str, signal: Signal) -> Iterator[Record]:
+def _decode(body: bytes, encoding: str, content_type: str, signal: Signal) -> Iterator[OtlpRecord]:
     body = _decompress(body, encoding)
     if len(body) > MAX_BODY_BYTES:
         raise too_large(f"{BODY_LIMIT} once decompressed")
@@ -92,7 +92,7 @@ def _decompress(body: bytes, encoding: str) -> bytes:
                 raise EOFError
     except (OSError, EOFError, zlib.error, ZstdError) as error:
         raise Malformed(f"its body is not valid {encoding}") from error
-    raise Refusal(
+    raise RequestRefusedError(
         HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "its Content-Encoding must be gzip, zstd, deflate or none"
     )
 
@@ -108,5 +108,5 @@ async def _health(request: Request) -> Response:
 async def _wrong_path(request: Request, error: Exception) -> Response:
     advice = "spans go to /v1/traces and log records to /v1/logs"
     if request.method == "POST":
-        raise Refusal(HTTPStatus.NOT_FOUND, f"it was sent to an unknown path; {advice}")
+        raise RequestRefusedError(HTTPStatus.NOT_FOUND, f"it was sent to an unknown path; {advice}")
     return JSONResponse({"message": f"This is reportcard's receiver: {advice}."}, HTTPStatus.NOT_FOUND)

@@ -19,7 +19,7 @@ from zlib import crc32
 import orjson
 
 from reportcard.files import write_whole
-from reportcard.ingest.otlp import Record, Rejection
+from reportcard.ingest.otlp import OtlpRecord, Rejection
 from reportcard.model import LogRecord, Span, SpanEvent
 
 _WHOLE = ".records"
@@ -78,7 +78,7 @@ class Inbox:
         oldest_s = max((time() - file.st_mtime for file in found), default=0)
         return Backlog(len(found), sum(file.st_size for file in found), oldest_s)
 
-    def read(self, path: Path) -> Iterator[tuple[Record, int]]:
+    def read(self, path: Path) -> Iterator[tuple[OtlpRecord, int]]:
         """The records of a file, each with its size. Damaged lines are set aside, and stand as rejections."""
         damaged = []
         with path.open("rb") as file:
@@ -147,13 +147,13 @@ class Inbox:
             os.close(folder)
 
 
-def encode(record: Record) -> bytes:
+def encode(record: OtlpRecord) -> bytes:
     """The line that stands for a record in the inbox."""
     content = orjson.dumps((type(record).__name__, record), option=orjson.OPT_APPEND_NEWLINE)
     return _checksum(content) + content
 
 
-def _decode(line: bytes) -> Record | None:
+def _decode(line: bytes) -> OtlpRecord | None:
     content = line[_CHECKSUM_BYTES:]
     if not content or not line.startswith(_checksum(content)):
         return None

@@ -18,7 +18,7 @@ from reportcard.ingest.otlp import (
     MAX_BODY_BYTES,
     UNTRACED_LOG,
     Malformed,
-    Record,
+    OtlpRecord,
     Rejection,
     Signal,
     TooLarge,
@@ -36,7 +36,7 @@ _REPORT_EVERY_S = 60
 log = logging.getLogger(__name__)
 
 
-class Refusal(Exception):
+class RequestRefusedError(Exception):
     """A whole request was not taken. Its cause is kept and shown, so it never quotes what was sent."""
 
     def __init__(self, status: HTTPStatus, cause: str) -> None:
@@ -44,13 +44,15 @@ class Refusal(Exception):
         self.status = status
 
 
-def busy(cause: str) -> Refusal:
+def busy(cause: str) -> RequestRefusedError:
     """Exporters retry a 503, and never a 500."""
-    return Refusal(HTTPStatus.SERVICE_UNAVAILABLE, cause)
+    return RequestRefusedError(HTTPStatus.SERVICE_UNAVAILABLE, cause)
 
 
-def too_large(limit: str) -> Refusal:
-    return Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {limit}; send smaller batches")
+def too_large(limit: str) -> RequestRefusedError:
+    return RequestRefusedError(
+        HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {limit}; send smaller batches"
+    )
 
 
 def metrics_declined() -> Message:
@@ -74,8 +76,8 @@ class Intake:
         self._report_at: dict[HTTPStatus, float] = {}
         self._counting = Lock()
 
-    def accept(self, signal: Signal, records: Iterable[Record]) -> Message:
-        """OTLP's answer to a request, once its records are on disk. Raises Refusal."""
+    def accept(self, signal: Signal, records: Iterable[OtlpRecord]) -> Message:
+        """OTLP's answer to a request, once its records are on disk. Raises RequestRefusedError."""
         self._require_room()
         lines, count, rejections = _spell_out(records)
         try:
@@ -89,7 +91,7 @@ class Intake:
             self.rejected[signal] += len(rejections)
         return _answer(signal, rejections)
 
-    def report(self, refusal: Refusal) -> None:
+    def report(self, refusal: RequestRefusedError) -> None:
         """Count a refusal. Now and then, log it and keep it for `doctor`: a flood must not fill the disk."""
         with self._counting:
             self.refused[refusal.status] += 1
@@ -111,7 +113,7 @@ class Intake:
                 raise busy("the inbox is full: spans arrive faster than they can be stored")
 
 
-def _spell_out(records: Iterable[Record]) -> tuple[bytearray, int, list[str]]:
+def _spell_out(records: Iterable[OtlpRecord]) -> tuple[bytearray, int, list[str]]:
     """The inbox lines of the records, their count, and the cause of each rejection among them."""
     lines, count, rejections = bytearray(), 0, []
     try:
@@ -125,9 +127,9 @@ def _spell_out(records: Iterable[Record]) -> tuple[bytearray, int, list[str]]:
             if len(lines) > MAX_SPELLED_OUT_BYTES:
                 raise too_large(f"{MAX_SPELLED_OUT_BYTES // 2**20} MiB once each span has its resource")
     except TooLarge as fault:
-        raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, str(fault)) from fault
+        raise RequestRefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, str(fault)) from fault
     except Malformed as fault:
-        raise Refusal(HTTPStatus.BAD_REQUEST, str(fault)) from fault
+        raise RequestRefusedError(HTTPStatus.BAD_REQUEST, str(fault)) from fault
     return lines, count, rejections
 
 

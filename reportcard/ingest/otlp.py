@@ -37,7 +37,7 @@ class Rejection:
     cause: str
 
 
-Record = Span | LogRecord | Rejection
+OtlpRecord = Span | LogRecord | Rejection
 
 UNTRACED_LOG = Rejection("a log record outside any trace was left out")
 """An app's ordinary log is full of these. The sender is told, but they are no fault to warn anyone of."""
@@ -49,7 +49,7 @@ class Telemetry:
     logs: list[LogRecord] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
 
-    def add(self, record: Record) -> None:
+    def add(self, record: OtlpRecord) -> None:
         if isinstance(record, Span):
             self.spans.append(record)
         elif isinstance(record, LogRecord):
@@ -100,7 +100,7 @@ def json_number(number: float) -> float | None:
     return number if isfinite(number) else None
 
 
-def with_distinct_times(records: Iterable[Record]) -> Iterator[Record]:
+def with_distinct_times(records: Iterable[OtlpRecord]) -> Iterator[OtlpRecord]:
     """Set the log records of one request a nanosecond apart where a coarse clock gave them the same time.
 
     Log records have no id, so a repeated delivery is known by its content. Without this, a customer who

@@ -18,7 +18,7 @@ from reportcard.ingest.otlp import (
     MAX_ELEMENTS,
     UNTRACED_LOG,
     Malformed,
-    Record,
+    OtlpRecord,
     Rejection,
     Telemetry,
 )
@@ -35,7 +35,7 @@ _HEAD_BYTES = 65_536
 _BATCH_RECORDS = 5_000
 _UNREADABLE = (OSError, EOFError, zlib.error)
 
-_Request = tuple[str, Iterable[Record]]
+_Request = tuple[str, Iterable[OtlpRecord]]
 """A request's place in its file, and its records, which are decoded as they are read."""
 
 
@@ -61,7 +61,7 @@ def read_otlp_file(path: Path) -> Iterator[Telemetry | BadRow]:
         yield batch
 
 
-def _records(path: Path) -> Iterator[Record | BadRow]:
+def _records(path: Path) -> Iterator[OtlpRecord | BadRow]:
     try:
         with _open(path) as file:
             for place, records in _json_requests(file) if _is_json(path) else _protobuf_requests(file):
@@ -70,7 +70,7 @@ def _records(path: Path) -> Iterator[Record | BadRow]:
         yield BadRow(str(path), "", f"cannot be read to its end: {error}")
 
 
-def _placed(records: Iterable[Record], file: str, place: str) -> Iterator[Record | BadRow]:
+def _placed(records: Iterable[OtlpRecord], file: str, place: str) -> Iterator[OtlpRecord | BadRow]:
     try:
         for record in _within_size(records):
             if not isinstance(record, Rejection):
@@ -81,7 +81,7 @@ def _placed(records: Iterable[Record], file: str, place: str) -> Iterator[Record
         yield BadRow(file, place, str(fault))
 
 
-def _within_size(records: Iterable[Record]) -> Iterator[Record]:
+def _within_size(records: Iterable[OtlpRecord]) -> Iterator[OtlpRecord]:
     """Each span is stored with a copy of its resource, so a small file can spell out to gigabytes."""
     resource, resource_bytes, excess = None, 0, 0
     for record in records:
@@ -130,7 +130,7 @@ def _has_one_request_a_line(file: BufferedIOBase) -> bool:
     return False
 
 
-def _json_records(text: bytes) -> Iterator[Record]:
+def _json_records(text: bytes) -> Iterator[OtlpRecord]:
     parsed = parse_json(text, _max_elements(text))
     requests: list[Any] = parsed if isinstance(parsed, list) else [parsed]
     for request in requests:
@@ -158,7 +158,7 @@ def _protobuf_requests(file: BufferedIOBase) -> Iterator[_Request]:
         opening, number = file.read(4), number + 1
 
 
-def _protobuf_records(body: bytes) -> Iterator[Record]:
+def _protobuf_records(body: bytes) -> Iterator[OtlpRecord]:
     """Protobuf does not say which signal it holds, but only one of them can yield a valid record."""
     try:
         as_logs = decode_protobuf(body, "logs", _max_elements(body))

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from reportcard.ingest import otlp
-from reportcard.ingest.otlp import Malformed, Record, Rejection, Signal
+from reportcard.ingest.otlp import Malformed, OtlpRecord, Rejection, Signal
 from reportcard.ingest.otlp_size import require_few_in_json
 from reportcard.model import LogRecord, Span, SpanEvent
 
@@ -46,7 +46,7 @@ def _with_whole_characters(body: bytes) -> bytes:
     return _HALF_A_PAIR.sub("\ufffd".encode(), hidden, _MOST_REPAIRS).replace(b"\xff", b"\\\\")
 
 
-def decode_json(request: Any, signal: Signal) -> Iterator[Record]:
+def decode_json(request: Any, signal: Signal) -> Iterator[OtlpRecord]:
     """Every record of a parsed export request. Raises Malformed when the request as a whole is at fault."""
     key = REQUEST_KEYS[signal]
     if not isinstance(request, dict) or (request and key not in request):
@@ -60,7 +60,7 @@ def decode_json(request: Any, signal: Signal) -> Iterator[Record]:
         raise Malformed(_cause(error)) from error
 
 
-def _spans(by_resource: Any) -> Iterator[Record]:
+def _spans(by_resource: Any) -> Iterator[OtlpRecord]:
     resource = _attributes((by_resource.get("resource") or {}).get("attributes"))
     for by_scope in by_resource.get("scopeSpans") or ():
         scope = _text((by_scope.get("scope") or {}).get("name"))
@@ -71,7 +71,7 @@ def _spans(by_resource: Any) -> Iterator[Record]:
                 yield Rejection(f"a span was refused: {_cause(error)}")
 
 
-def _logs(by_resource: Any) -> Iterator[Record]:
+def _logs(by_resource: Any) -> Iterator[OtlpRecord]:
     for by_scope in by_resource.get("scopeLogs") or ():
         scope = _text((by_scope.get("scope") or {}).get("name"))
         for record in by_scope.get("logRecords") or ():

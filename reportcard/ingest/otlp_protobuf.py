@@ -10,12 +10,14 @@ from opentelemetry.proto.logs.v1 import logs_pb2
 from opentelemetry.proto.trace.v1 import trace_pb2
 
 from reportcard.ingest import otlp
-from reportcard.ingest.otlp import Malformed, Record, Rejection, Signal
+from reportcard.ingest.otlp import Malformed, OtlpRecord, Rejection, Signal
 from reportcard.ingest.otlp_size import require_few_in_protobuf
 from reportcard.model import LogRecord, Span, SpanEvent
 
 
-def decode_protobuf(body: bytes, signal: Signal, max_elements: int = otlp.MAX_ELEMENTS) -> Iterator[Record]:
+def decode_protobuf(
+    body: bytes, signal: Signal, max_elements: int = otlp.MAX_ELEMENTS
+) -> Iterator[OtlpRecord]:
     """Every record of an export request. Raises Malformed when the request as a whole is at fault."""
     request = trace_pb2.TracesData if signal == "traces" else logs_pb2.LogsData
     require_few_in_protobuf(body, request.DESCRIPTOR, max_elements)
@@ -28,7 +30,7 @@ def decode_protobuf(body: bytes, signal: Signal, max_elements: int = otlp.MAX_EL
         raise Malformed(f"it is not OTLP {signal} in protobuf") from error
 
 
-def _spans(request: trace_pb2.TracesData) -> Iterator[Record]:
+def _spans(request: trace_pb2.TracesData) -> Iterator[OtlpRecord]:
     for by_resource in request.resource_spans:
         resource = _attributes(by_resource.resource.attributes)
         for by_scope in by_resource.scope_spans:
@@ -40,7 +42,7 @@ def _spans(request: trace_pb2.TracesData) -> Iterator[Record]:
                     yield Rejection(f"a span was refused: {fault}")
 
 
-def _logs(request: logs_pb2.LogsData) -> Iterator[Record]:
+def _logs(request: logs_pb2.LogsData) -> Iterator[OtlpRecord]:
     for by_resource in request.resource_logs:
         for by_scope in by_resource.scope_logs:
             scope = by_scope.scope.name

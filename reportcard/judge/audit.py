@@ -106,7 +106,7 @@ class Audit:
     checks: dict[str, Agreement]
     spread: Spread
     padding: Padding
-    kin: list[str]
+    same_family: list[str]
     """The application's models that are of the judge's family."""
     judge_usage: JudgeUsage
 
@@ -135,9 +135,16 @@ def audit_judge(
         for agreement in (overall, checks[item.check]):
             agreement.counts[item.label, _as_label(item.runs[0].status)] += 1
     models = {*app_models, *(reply.model for reply in replies if reply.model)}
-    kin = sorted(model for model in models if family_of(model) == family_of(settings.judge.model or ""))
+    same_family = sorted(
+        model for model in models if family_of(model) == family_of(settings.judge.model or "")
+    )
     return Audit(
-        overall, dict(sorted(checks.items())), _spread(items, runs), _padding(items), kin, judge.judge_usage
+        overall,
+        dict(sorted(checks.items())),
+        _spread(items, runs),
+        _padding(items),
+        same_family,
+        judge.judge_usage,
     )
 
 
@@ -154,17 +161,17 @@ def _run(
             'No reply has a label that the judge can be tested on. Add `labels`, such as {"completeness":'
             f' "fail"}}, for any of: {", ".join(judge_plan.rubrics)}.'
         )
-    retrials = [
+    repeats = [
         [judge_plan.task(each, own) for each in [reply] * runs + [_padded(reply)]] for reply, own in asked
     ]
-    tasks = [task for retrial in retrials for task in retrial]
+    tasks = [task for repeat in repeats for task in repeat]
     for done, _ in enumerate(judge.run(tasks), 1):
         on_progress("Judge", done, len(tasks))
     if judge.stop:
         raise ReportcardError(f"{judge.stop} The check did not finish.")
     items = []
-    for (reply, questions), retrial in zip(asked, retrials, strict=True):
-        *plain, padded = map(findings_of, retrial)
+    for (reply, questions), repeat in zip(asked, repeats, strict=True):
+        *plain, padded = map(findings_of, repeat)
         items += [
             _Item(name, reply.labels[name].lower(), [run[name] for run in plain], padded[name])
             for name in (question.name for question in questions)

@@ -8,7 +8,7 @@ from typing import Self
 from reportcard.backends.provider_errors import CallFailedError, TimedOutError, UnreachableError
 from reportcard.backends.retry import LONGEST_WAIT_S, RateLimitError, Retries, RetryableError
 from reportcard.config.settings import JudgeSettings
-from reportcard.judge.model import Completion, JudgeFatalError, JudgeModel, Messages
+from reportcard.judge.model import JudgeFatalError, JudgeModel, JudgeResponse, Messages
 from reportcard.judge.prompt import estimated_tokens, prompt_tokens
 from reportcard.judge.spending import SpendLimit
 from reportcard.judge.verdicts import SCHEMA
@@ -79,7 +79,7 @@ class JudgeClient:
         self._rate_limit = RateLimit(settings.requests_per_minute)
         self._lock = Lock()
 
-    def call(self, messages: Messages) -> tuple[Completion, JudgeUsage]:
+    def call(self, messages: Messages) -> tuple[JudgeResponse, JudgeUsage]:
         retries = Retries()
         while True:
             try:
@@ -102,7 +102,7 @@ class JudgeClient:
     def close(self) -> None:
         self._rate_limit.close()
 
-    def _call_once(self, messages: Messages) -> tuple[Completion, JudgeUsage]:
+    def _call_once(self, messages: Messages) -> tuple[JudgeResponse, JudgeUsage]:
         expected = prompt_tokens(messages)
         most_input, most_output = expected * _PROMPT_MARGIN, self._settings.max_output_tokens
         most = Usage(input_tokens=most_input, output_tokens=most_output)

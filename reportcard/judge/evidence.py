@@ -82,7 +82,7 @@ class Place(NamedTuple):
     end: int
 
 
-class Record:
+class JudgeInput:
     def __init__(self, reply: Reply, settings: Settings) -> None:
         self.reply = reply
         self._masker = Masker(reply, settings) if settings.judge.mask else None

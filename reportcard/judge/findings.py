@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportcard.backends.provider_errors import FILTERED
 from reportcard.checks.base import quoted
-from reportcard.judge.evidence import Place, Record
+from reportcard.judge.evidence import JudgeInput, Place
 from reportcard.judge.plan import JudgeTask, Question
 from reportcard.judge.verdicts import SCORES, Answer, Quote
 from reportcard.model import Evidence, Finding
@@ -55,7 +55,7 @@ def _answered(task: JudgeTask, question: Question) -> Finding:
     return replace(finding, by="judge", details=details, fingerprint=version, inputs=task.record.digest[:8])
 
 
-def _believed(answer: Answer, question: Question, record: Record) -> Finding:
+def _believed(answer: Answer, question: Question, record: JudgeInput) -> Finding:
     if (verdict := answer.verdict) is None:
         raise _Unproven("The judge gave no clear verdict on this.")
     if record.contains(verdict.reasoning):
@@ -84,7 +84,7 @@ def _believed(answer: Answer, question: Question, record: Record) -> Finding:
     return Finding("fail", f"{rubric.failure}, says the judge: {reasoning}", evidence, score)
 
 
-def _locate(quote: Quote, record: Record) -> _Located:
+def _locate(quote: Quote, record: JudgeInput) -> _Located:
     def place(words: str, where: str, *, by_assistant: bool) -> Place | None:
         found = record.find(words, by_assistant=by_assistant) if words else None
         if words and not found:
@@ -97,7 +97,7 @@ def _locate(quote: Quote, record: Record) -> _Located:
     )
 
 
-def _evidence(quote: _Located, record: Record) -> Evidence:
+def _evidence(quote: _Located, record: JudgeInput) -> Evidence:
     """Offsets can point into the answer and the sources. Any other block is named instead."""
     evidence = Evidence()
     for block, start, end in filter(None, quote):
@@ -111,7 +111,7 @@ def _evidence(quote: _Located, record: Record) -> Evidence:
 
 
 def _claims(
-    quotes: list[_Located], question: Question, answer: Answer, record: Record, *, supported: bool
+    quotes: list[_Located], question: Question, answer: Answer, record: JudgeInput, *, supported: bool
 ) -> list[Evidence]:
     """The quoted claims, beside those that the local check had already found support for."""
     claims = [replace(_evidence(quote, record), supported=supported) for quote in quotes]

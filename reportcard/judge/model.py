@@ -15,7 +15,7 @@ from reportcard.backends.provider_errors import (
 from reportcard.backends.retry import RetryableError
 from reportcard.config.settings import JudgeSettings
 from reportcard.errors import ReportcardError
-from reportcard.messages import Tokens, read_usage
+from reportcard.messages import TokenCounts, read_usage
 from reportcard.model import Usage
 
 Messages = list[dict[str, str]]
@@ -29,7 +29,7 @@ class JudgeFatalError(ReportcardError):
     """No further call can succeed until someone acts."""
 
 
-class Completion(NamedTuple):
+class JudgeResponse(NamedTuple):
     text: str
     usage: Usage
     cut_short: bool
@@ -46,7 +46,7 @@ class JudgeModel:
         }
         self._context_tokens = _SMALLEST_CONTEXT
 
-    def complete(self, messages: Messages, most_tokens: int) -> Completion:
+    def complete(self, messages: Messages, most_tokens: int) -> JudgeResponse:
         """`most_tokens` is what the prompt and the output can take together."""
         litellm, address, response_format = load_litellm(), self._address(), self._response_format
         try:
@@ -64,12 +64,12 @@ class JudgeModel:
             choice = response.choices[0]
         except Exception as error:
             raise self._explained(error, with_schema=bool(response_format)) from error
-        usage = (read_usage(response.model_dump().get("usage")) or Tokens()).as_usage()
+        usage = (read_usage(response.model_dump().get("usage")) or TokenCounts()).as_usage()
         refusal = getattr(choice.message, "refusal", None)
         rejected = FILTERED if refusal or choice.finish_reason == "content_filter" else None
         if self._filled_a_context(response, usage):
             rejected = TOO_LONG
-        return Completion(choice.message.content or "", usage, choice.finish_reason == "length", rejected)
+        return JudgeResponse(choice.message.content or "", usage, choice.finish_reason == "length", rejected)
 
     @property
     def _is_ollama(self) -> bool:

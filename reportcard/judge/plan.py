@@ -14,7 +14,7 @@ from reportcard.config import Settings
 from reportcard.config.criteria import load_criteria
 from reportcard.digest import digest
 from reportcard.errors import InputError, did_you_mean
-from reportcard.judge.evidence import Record
+from reportcard.judge.evidence import JudgeInput
 from reportcard.judge.verdicts import Answer
 from reportcard.model import Finding, Origin, Reply
 
@@ -55,8 +55,8 @@ class JudgeTask:
     """For each question that the judge could not be brought to answer, why."""
 
     @cached_property
-    def record(self) -> Record:
-        return Record(self.reply, self.settings)
+    def record(self) -> JudgeInput:
+        return JudgeInput(self.reply, self.settings)
 
     @cached_property
     def too_long(self) -> bool:

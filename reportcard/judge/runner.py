@@ -13,7 +13,7 @@ from reportcard.config import Settings
 from reportcard.config.criteria import Criterion
 from reportcard.judge.client import Cancelled, JudgeClient, JudgeUsage
 from reportcard.judge.findings import findings_of, not_read
-from reportcard.judge.model import Completion, JudgeFatalError, Messages
+from reportcard.judge.model import JudgeFatalError, JudgeResponse, Messages
 from reportcard.judge.plan import JudgePlan, JudgeTask, Question
 from reportcard.judge.prompt import messages_for, rounds, with_repair
 from reportcard.judge.spending import CapReached, SpendLimit
@@ -100,7 +100,7 @@ class Judge:
             try:
                 completion, judge_usage = self._client.call(attempt)
             except InputRejectedError as rejection:
-                completion, judge_usage = Completion("", Usage(), False, str(rejection)), JudgeUsage()
+                completion, judge_usage = JudgeResponse("", Usage(), False, str(rejection)), JudgeUsage()
             self._failures = 0
             total += judge_usage
             if completion.rejected == FILTERED:

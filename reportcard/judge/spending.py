@@ -21,7 +21,7 @@ class CapReached(Exception):
     """The next call could take today's spending over the cap."""
 
 
-class Spent(BaseModel):
+class DailySpend(BaseModel):
     day: str
     usd: float = 0
     unpriced_tokens: int = 0
@@ -38,7 +38,7 @@ class SpendLimit:
     def __init__(self, settings: Settings, folder: Path | None = None) -> None:
         self._settings = settings
         self._path = folder / "judge-spending.json" if folder else None
-        self._spent = Spent(day="")
+        self._spent = DailySpend(day="")
         self._changed = Condition()
         self._calls_under_way = 0
 
@@ -94,14 +94,14 @@ class SpendLimit:
             self._add(spent, most, +1)
             return spent.day
 
-    def _add(self, spent: Spent, usage: Usage, sign: int) -> None:
+    def _add(self, spent: DailySpend, usage: Usage, sign: int) -> None:
         if (usd := self.cost_usd(usage)) is None:
             spent.unpriced_tokens += sign * _tokens(usage)
         else:
             spent.usd = round(spent.usd + sign * usd, 12)
 
     @contextmanager
-    def _ledger(self) -> Iterator[Spent]:
+    def _ledger(self) -> Iterator[DailySpend]:
         if not self._path:
             self._spent = self._today()
             yield self._spent
@@ -113,16 +113,16 @@ class SpendLimit:
             draft.write_text(spent.model_dump_json(), encoding="utf-8")
             draft.replace(self._path)
 
-    def _today(self) -> Spent:
+    def _today(self) -> DailySpend:
         spent, today = self._spent, datetime.now(UTC).date().isoformat()
         if self._path and self._path.exists():
             try:
-                spent = Spent.model_validate_json(self._path.read_bytes())
+                spent = DailySpend.model_validate_json(self._path.read_bytes())
             except ValidationError as error:
                 raise JudgeFatalError(
                     f"{self._path} is damaged. Delete it to count today from zero."
                 ) from error
-        return spent if spent.day == today else Spent(day=today)
+        return spent if spent.day == today else DailySpend(day=today)
 
 
 def _tokens(usage: Usage) -> int:

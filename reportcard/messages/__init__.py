@@ -27,7 +27,7 @@ from reportcard.messages.turns import (
     read_messages,
     tool_uses_of,
 )
-from reportcard.messages.usage import Tokens, read_usage, tokens_of
+from reportcard.messages.usage import TokenCounts, read_usage, tokens_of
 
 __all__ = [
     "CUT_OFF",
@@ -35,7 +35,7 @@ __all__ = [
     "ChatRequest",
     "ChatResponse",
     "Stream",
-    "Tokens",
+    "TokenCounts",
     "ToolUse",
     "Turn",
     "cut_off_error",

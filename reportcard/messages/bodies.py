@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reportcard.messages.turns import Turn, is_message, read_completion, read_instructions, read_messages
-from reportcard.messages.usage import Tokens, read_usage
+from reportcard.messages.usage import TokenCounts, read_usage
 from reportcard.messages.values import dict_of, first_of, list_of, name_of, text_of
 
 CUT_OFF = "The answer was cut off"
@@ -40,7 +40,7 @@ class ChatResponse:
     finish_reason: str | None = None
     model: str | None = None
     id: str | None = None
-    tokens: Tokens | None = None
+    tokens: TokenCounts | None = None
 
 
 def cut_off_error(finish_reason: str | None) -> str | None:

@@ -20,7 +20,7 @@ _WRITTEN = ("cache_write_tokens", "cache_creation_tokens", "cache_creation", "ca
 _REASONING = ("reasoning_tokens", "reasoning", "flex_reasoning", "priority_reasoning", "reasoningTokens")
 
 
-class Tokens(NamedTuple):
+class TokenCounts(NamedTuple):
     """What one call is billed for. Input includes both cache counts, and output includes reasoning."""
 
     input: int | None = None
@@ -47,7 +47,7 @@ class Tokens(NamedTuple):
         )
 
 
-def tokens_of(counts: Tokens, *, cache_is_beside: bool = False) -> Tokens | None:
+def tokens_of(counts: TokenCounts, *, cache_is_beside: bool = False) -> TokenCounts | None:
     """The counts with the cache inside the input, or None if there are none."""
     in_cache = (counts.cached or 0) + (counts.cache_write or 0)
     if in_cache and counts.input is not None and (cache_is_beside or in_cache > counts.input):
@@ -58,7 +58,7 @@ def tokens_of(counts: Tokens, *, cache_is_beside: bool = False) -> Tokens | None
     return counts._replace(input=None) if counts.output else None
 
 
-def read_usage(usage: object) -> Tokens | None:
+def read_usage(usage: object) -> TokenCounts | None:
     """The usage object of any provider or framework."""
     fields = dict_of(usage)
     if "input" in fields or "output" in fields:
@@ -71,7 +71,7 @@ def read_usage(usage: object) -> Tokens | None:
     for_an_hour = _count(lifetimes, "ephemeral_1h_input_tokens")
     by_lifetime = (_count(lifetimes, "ephemeral_5m_input_tokens") or 0) + (for_an_hour or 0)
     beside = any(name in fields for name in (*_READ_BESIDE, *_WRITTEN_BESIDE))
-    counts = Tokens(
+    counts = TokenCounts(
         _count(fields, *_INPUT),
         _count(fields, *_OUTPUT),
         _count(every, *_READ, *_READ_BESIDE),
@@ -85,11 +85,11 @@ def read_usage(usage: object) -> Tokens | None:
     return tokens_of(counts, cache_is_beside=beside and not details and "prompt_tokens" not in fields)
 
 
-def _read_gemini(usage: dict[str, Any]) -> Tokens | None:
+def _read_gemini(usage: dict[str, Any]) -> TokenCounts | None:
     """Its thoughts are counted beside the output."""
     output = _count(usage, "candidatesTokenCount", "candidates_token_count")
     thoughts = _count(usage, "thoughtsTokenCount", "thoughts_token_count")
-    counts = Tokens(
+    counts = TokenCounts(
         _count(usage, "promptTokenCount", "prompt_token_count"),
         (output or 0) + thoughts if thoughts else output,
         _count(usage, "cachedContentTokenCount", "cached_content_token_count"),
@@ -98,7 +98,7 @@ def _read_gemini(usage: dict[str, Any]) -> Tokens | None:
     return tokens_of(counts)
 
 
-def _read_langfuse(usage: dict[str, Any]) -> Tokens | None:
+def _read_langfuse(usage: dict[str, Any]) -> TokenCounts | None:
     """Langfuse prices each key apart, so `input` holds only the tokens that no `input_*` key does."""
     counts = {name: count for name, value in usage.items() if (count := count_of(value)) is not None}
 
@@ -119,7 +119,7 @@ def _read_langfuse(usage: dict[str, Any]) -> Tokens | None:
     tier = next((tier for tier in ("flex", "priority") if f"input_{tier}" in counts), None)
     cached = total_of("cache_read", "cached")
     return tokens_of(
-        Tokens(given, output, cached, written, total_of("reasoning"), total_of("_1h"), None, tier)
+        TokenCounts(given, output, cached, written, total_of("reasoning"), total_of("_1h"), None, tier)
     )
 
 

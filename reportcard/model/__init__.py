@@ -1,9 +1,9 @@
 """The nouns that every other package shares."""
 
-from reportcard.model.card import Card
-from reportcard.model.finding import (
+from reportcard.model.card import (
     FAMILIES,
     STATUSES,
+    Card,
     Evidence,
     Family,
     Finding,

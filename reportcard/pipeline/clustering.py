@@ -24,7 +24,7 @@ class Cluster:
     size: int
     mean: Vector
 
-    def absorb(self, other: "Cluster") -> None:
+    def merge(self, other: "Cluster") -> None:
         self.mean = (self.size * self.mean + other.size * other.mean) / (self.size + other.size)
         self.size += other.size
 
@@ -46,7 +46,7 @@ class Clusters:
         for place, label in zip(left, self._labels(vectors[left]), strict=True):
             found[place] = first.setdefault(label, names[place])
         for name, vector in zip(found, vectors, strict=True):
-            self.by_name.setdefault(str(name), Cluster(0, vector)).absorb(Cluster(1, vector))
+            self.by_name.setdefault(str(name), Cluster(0, vector)).merge(Cluster(1, vector))
         self._merge_small()
         for name in sorted(self.by_name, key=lambda name: self.by_name[name].size)[:-_MOST_CLUSTERS]:
             self._end(name, OTHER)
@@ -75,11 +75,13 @@ class Clusters:
             if cluster.size < _ESTABLISHED:
                 means[place] = 0
                 if other := self._nearest(cluster.mean, names, means):
-                    self.by_name[other].absorb(cluster)
+                    self.by_name[other].merge(cluster)
                     self._end(names[place], other)
                 else:
                     means[place] = cluster.mean
 
-    def _end(self, name: str, heir: str) -> None:
+    def _end(self, name: str, successor: str) -> None:
         del self.by_name[name]
-        self.ended = {old: heir if new == name else new for old, new in self.ended.items()} | {name: heir}
+        self.ended = {old: successor if new == name else new for old, new in self.ended.items()} | {
+            name: successor
+        }

@@ -1,4 +1,4 @@
-"""Moves what the receiver acknowledged from the inbox into the store. Call these outside any turn."""
+"""Moves what the receiver acknowledged from the inbox into the store. Call these outside transactions."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from reportcard.model import LogRecord, Span
 from reportcard.pipeline.executors import tuned_for_batches
 from reportcard.pipeline.feedback import collect_feedback
 from reportcard.pipeline.parsing import InboxPart, ParsedBatch, batches_of, name_fault, parts_of
-from reportcard.pipeline.rebuild import TRY_AGAIN, IngestCounts, store_draft
+from reportcard.pipeline.rebuild import TRY_AGAIN, IngestCounts, store_parsed
 from reportcard.store.copying import finish_rewrite
 from reportcard.store.database import DiskFullError, Store
 from reportcard.store.health import note_problems
@@ -30,14 +30,14 @@ _SKIPPED = {
 }
 
 
-def absorb(
+def store_spans(
     store: Store, spans: Sequence[Span], logs: Sequence[LogRecord] = (), *, include_pruned: bool = False
 ) -> IngestCounts:
     """Store what is new among these, and rebuild the replies of their traces."""
     with tuned_for_batches():
-        draft = ParsedBatch.of(spans, logs, tag_attributes(store))
+        parsed = ParsedBatch.of(spans, logs, tag_attributes(store))
         with store.locked(INTAKE):
-            return store_draft(store, draft, include_pruned=include_pruned)
+            return store_parsed(store, parsed, include_pruned=include_pruned)
 
 
 def drain(store: Store, *, wait: bool = True) -> None:
@@ -100,8 +100,8 @@ def _wait_until_gone(files: list[Path]) -> None:
 
 def _store_batch(store: Store, inbox: Inbox, files: list[Path], ready: InboxPart | None = None) -> None:
     try:
-        for draft, problems in [ready] if ready else parts_of(inbox, files, tag_attributes(store)):
-            if skipped := store_draft(store, draft, problems).skipped:
+        for parsed, problems in [ready] if ready else parts_of(inbox, files, tag_attributes(store)):
+            if skipped := store_parsed(store, parsed, problems).skipped:
                 with store.transaction() as db:
                     note_problems(db, (_SKIPPED[why] for why in skipped.elements()))
     except ReportcardError:
@@ -112,7 +112,7 @@ def _store_batch(store: Store, inbox: Inbox, files: list[Path], ready: InboxPart
         # The store is in order, so the fault is in what one of these files holds.
         if len(files) == 1:
             problem = f"set-aside/{files[0].name} could not be stored ({name_fault(error)}); {TRY_AGAIN}"
-            store_draft(store, ParsedBatch.of(), [problem])
+            store_parsed(store, ParsedBatch.of(), [problem])
             inbox.set_aside(files[0])
         else:
             for path in files:

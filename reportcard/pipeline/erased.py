@@ -16,7 +16,7 @@ from reportcard.store import erasure
 from reportcard.store.copying import owe_rewrite
 from reportcard.store.database import Connection, Store
 from reportcard.store.erasure import DeletionSet
-from reportcard.store.erasure_marks import NEVER, ErasureMarks, Mark, in_ns
+from reportcard.store.erasure_marks import NEVER, ErasureMark, ErasureMarks, in_ns
 from reportcard.store.replies import stored_keys
 from reportcard.store.spans import load_logs, load_spans, replace_records, span_ids
 
@@ -32,7 +32,10 @@ def why_erased(db: Connection, replies: Sequence[Reply], *, include_pruned: bool
         for reply in replies
     }
     marks.load(
-        [*(mark for own in personal.values() for mark in own), *(Mark("pruned row", key) for key in personal)]
+        [
+            *(mark for own in personal.values() for mark in own),
+            *(ErasureMark("pruned row", key) for key in personal),
+        ]
     )
     found: dict[str, Why] = {}
     kept = set() if include_pruned else stored_keys(db, personal)
@@ -43,31 +46,33 @@ def why_erased(db: Connection, replies: Sequence[Reply], *, include_pruned: bool
         if max(by_words, by_key) > NEVER or (began is not None and began <= max(askers)):
             found[reply.key] = "forgotten"
         elif not (include_pruned or reply.key in kept) and (
-            is_old or marks.until_ns(Mark("pruned row", reply.key)) > NEVER
+            is_old or marks.until_ns(ErasureMark("pruned row", reply.key)) > NEVER
         ):
             found[reply.key] = "pruned"
     return found
 
 
-def row_marks(reply: Reply) -> tuple[Mark, Mark]:
+def row_marks(reply: Reply) -> tuple[ErasureMark, ErasureMark]:
     """Its key changes when a log is copied, and its words when a row that format 1 stored is read better."""
     own_id = None if re.fullmatch(r"row-\d+", reply.id) else reply.id
     whose = (own_id, reply.user_id, reply.session_id, reply.timestamp)
-    return Mark("row", digest(*whose, reply.question, reply.answer, size=16)), Mark("row", reply.key)
+    return ErasureMark("row", digest(*whose, reply.question, reply.answer, size=16)), ErasureMark(
+        "row", reply.key
+    )
 
 
 def admitted(
-    store: Store, db: Connection, draft: ParsedBatch, *, include_pruned: bool = False
+    store: Store, db: Connection, parsed: ParsedBatch, *, include_pruned: bool = False
 ) -> tuple[ParsedBatch, set[str], Counter[Why]]:
-    """The draft without erased spans, the stored traces that lost some too, and how many were left out."""
+    """The batch without erased spans, the stored traces that lost some too, and how many were left out."""
     skipped: Counter[Why] = Counter()
     if not (marks := ErasureMarks(db)):
-        return draft, set(), skipped
-    spans_of, logs_of = by_trace(draft.spans), by_trace(draft.logs)
-    forgotten = forgotten_traces(marks, draft) if marks.has_any else {}
+        return parsed, set(), skipped
+    spans_of, logs_of = by_trace(parsed.spans), by_trace(parsed.logs)
+    forgotten = forgotten_traces(marks, parsed) if marks.has_any else {}
     pruned = {} if include_pruned else _pruned_traces(db, marks, spans_of, logs_of)
     if not (rules := pruned | forgotten):
-        return draft, set(), skipped
+        return parsed, set(), skipped
 
     remainders, changed = erase_from(store, db, rules, spans_of, logs_of)
     for trace_id, left in remainders.items():
@@ -77,9 +82,9 @@ def admitted(
     rest = ParsedBatch.of(
         [span for left in remainders.values() for span in left.spans],
         [log for left in remainders.values() for log in left.logs],
-        draft.tag_attributes,
+        parsed.tag_attributes,
     )
-    return draft.with_traces_replaced(set(rules), rest), changed, +skipped
+    return parsed.with_traces_replaced(set(rules), rest), changed, +skipped
 
 
 def erase_from(
@@ -113,26 +118,28 @@ def erase_from(
     return remainders, changed
 
 
-def forgotten_traces(marks: ErasureMarks, draft: ParsedBatch) -> dict[str, ErasedUntil]:
+def forgotten_traces(marks: ErasureMarks, parsed: ParsedBatch) -> dict[str, ErasedUntil]:
     """Those that were forgotten, or in which someone who was forgotten did something before that."""
-    asked = [(span.trace_id, asker_named_by(span), span.start_ns) for span in draft.spans]
+    asked = [(span.trace_id, asker_named_by(span), span.start_ns) for span in parsed.spans]
     asked += [
         (reply.trace_id, Asker(reply.user_id, reply.session_id), in_ns(reply.timestamp))
-        for reply in draft.replies
+        for reply in parsed.replies
         if reply.trace_id and reply.timestamp
     ]
-    trace_ids = {span.trace_id for span in draft.spans} | {log.trace_id for log in draft.logs}
+    trace_ids = {span.trace_id for span in parsed.spans} | {log.trace_id for log in parsed.logs}
     marks.load(
         [mark for asker in {asker for _, asker, _ in asked} for mark in _marks_of(asker)]
         + [mark for trace_id in trace_ids for mark in _marks_of_trace(trace_id)]
     )
-    found: dict[Mark, int] = defaultdict(int)
+    found: dict[ErasureMark, int] = defaultdict(int)
     for trace_id, asker, began in asked:
         for mark in _marks_of(asker):
             if 0 < began <= (until := marks.until_ns(mark)):
-                whose = Mark("trace of a session" if mark.kind == "session" else "trace of a user", trace_id)
+                whose = ErasureMark(
+                    "trace of a session" if mark.kind == "session" else "trace of a user", trace_id
+                )
                 found[whose] = max(found[whose], until)
-    marks.add(found | _unnamed_copies(draft, found))
+    marks.add(found | _unnamed_copies(parsed, found))
     return {
         trace_id: partial(_until, marks, trace_id)
         for trace_id in trace_ids
@@ -140,23 +147,23 @@ def forgotten_traces(marks: ErasureMarks, draft: ParsedBatch) -> dict[str, Erase
     }
 
 
-def _unnamed_copies(draft: ParsedBatch, erased: dict[Mark, int]) -> dict[Mark, int]:
+def _unnamed_copies(parsed: ParsedBatch, erased: dict[ErasureMark, int]) -> dict[ErasureMark, int]:
     """A second library's copy of a call has the same words, and neither a reply nor the user's name."""
-    twins = {twin.trace_id: twin for twin in draft.twins}
-    answered = {reply.trace_id for reply in draft.replies}
-    copies = [twin for twin in draft.twins if twin.trace_id not in answered]
+    duplicates = {duplicate.trace_id: duplicate for duplicate in parsed.duplicates}
+    answered = {reply.trace_id for reply in parsed.replies}
+    copies = [duplicate for duplicate in parsed.duplicates if duplicate.trace_id not in answered]
     return {
-        Mark(mark.kind, copy.trace_id): until
+        ErasureMark(mark.kind, copy.trace_id): until
         for mark, until in erased.items()
-        if (twin := twins.get(mark.name or ""))
+        if (duplicate := duplicates.get(mark.name or ""))
         for copy in copies
-        if copy.start_ns <= twin.end_ns and copy.end_ns >= twin.start_ns
+        if copy.start_ns <= duplicate.end_ns and copy.end_ns >= duplicate.start_ns
     }
 
 
 def _until(marks: ErasureMarks, trace_id: str, asker: Asker) -> int:
     """In an erased trace, what names nobody else is the erased one's."""
-    user, session = Mark("user", asker.user_id), Mark("session", asker.session_id)
+    user, session = ErasureMark("user", asker.user_id), ErasureMark("session", asker.session_id)
     moments = list(map(marks.until_ns, _marks_of(asker)))
     for own, of_trace in zip((user, session), _marks_of_trace(trace_id), strict=True):
         if own.name is None or marks.until_ns(own) > NEVER:
@@ -171,12 +178,12 @@ def _pruned_traces(
     if not marks.horizon_ns:
         return {}
     trace_ids = [trace_id for trace_id in {*spans_of, *logs_of} if origin_of(trace_id) == "production"]
-    marks.load(Mark("pruned trace", trace_id) for trace_id in trace_ids)
+    marks.load(ErasureMark("pruned trace", trace_id) for trace_id in trace_ids)
     until = {}
     for trace_id in trace_ids:
         starts = [span.start_ns for span in spans_of.get(trace_id, ())]
         times = starts or [log.time_ns for log in logs_of[trace_id]]
-        marked = marks.until_ns(Mark("pruned trace", trace_id))
+        marked = marks.until_ns(ErasureMark("pruned trace", trace_id))
         if marked > NEVER or any(0 < time < marks.horizon_ns for time in times):
             until[trace_id] = max(marked, marks.horizon_ns - 1)
     stored = {trace_id for trace_id, _ in span_ids(db, until)}
@@ -187,12 +194,12 @@ def up_to(moment_ns: int) -> ErasedUntil:
     return lambda asker: moment_ns
 
 
-def _marks_of(asker: Asker) -> Iterable[Mark]:
-    yield Mark("user", asker.user_id)
-    yield Mark("session", asker.session_id)
+def _marks_of(asker: Asker) -> Iterable[ErasureMark]:
+    yield ErasureMark("user", asker.user_id)
+    yield ErasureMark("session", asker.session_id)
     if asker.user_id is None:
-        yield Mark("session of a user", asker.session_id)
+        yield ErasureMark("session of a user", asker.session_id)
 
 
-def _marks_of_trace(trace_id: str) -> tuple[Mark, Mark]:
-    return Mark("trace of a user", trace_id), Mark("trace of a session", trace_id)
+def _marks_of_trace(trace_id: str) -> tuple[ErasureMark, ErasureMark]:
+    return ErasureMark("trace of a user", trace_id), ErasureMark("trace of a session", trace_id)

@@ -5,13 +5,13 @@ from time import time_ns
 
 from reportcard.pipeline.erased import erase_from, forgotten_traces, row_marks, up_to, why_erased
 from reportcard.pipeline.parsing import ParsedBatch
-from reportcard.pipeline.rebuild import store_draft
+from reportcard.pipeline.rebuild import store_parsed
 from reportcard.replies.erasing import Asker, ErasedUntil
 from reportcard.store import erasure
 from reportcard.store.copying import owe_rewrite
 from reportcard.store.database import Connection, Store
 from reportcard.store.erasure import DeletionSet, Subject
-from reportcard.store.erasure_marks import ALWAYS, NEVER, ErasureMarks, Mark, in_ns
+from reportcard.store.erasure_marks import ALWAYS, NEVER, ErasureMark, ErasureMarks, in_ns
 from reportcard.store.replies import load_replies, replies_of_traces
 from reportcard.store.spans import all_trace_ids, last_moments, load_spans
 
@@ -24,10 +24,10 @@ def forget(store: Store, db: Connection, subject: Subject, name: str, deletion: 
     last = last_moments(db, deletion.trace_ids | deletion.shared_trace_ids)
     logged = load_replies(db, erasure.logged_among(db, deletion.keys))
     marks.add(
-        {Mark(subject, name): now}
-        | {Mark("session of a user", one): now for one in deletion.session_ids if subject == "user"}
+        {ErasureMark(subject, name): now}
+        | {ErasureMark("session of a user", one): now for one in deletion.session_ids if subject == "user"}
         | {
-            Mark("trace of a user" if subject == "user" else "trace of a session", one): max(
+            ErasureMark("trace of a user" if subject == "user" else "trace of a session", one): max(
                 now, last.get(one, 0)
             )
             for one in deletion.trace_ids | deletion.shared_trace_ids
@@ -48,8 +48,8 @@ def prune(store: Store, db: Connection, before: datetime, deletion: DeletionSet)
     last = last_moments(db, deletion.trace_ids)
     late = {one for one in deletion.trace_ids if not 0 < last.get(one, 0) < marks.horizon_ns}
     marks.add(
-        {Mark("pruned trace", one): max(now, last.get(one, 0)) for one in late}
-        | {Mark("pruned row", key): ALWAYS for key in erasure.undated_among(db, deletion.keys)}
+        {ErasureMark("pruned trace", one): max(now, last.get(one, 0)) for one in late}
+        | {ErasureMark("pruned row", key): ALWAYS for key in erasure.undated_among(db, deletion.keys)}
     )
     return _erase(store, db, deletion, up_to(in_ns(before) - 1))
 
@@ -67,7 +67,7 @@ def forget_again(store: Store) -> None:
             some = trace_ids[start : start + _AT_ONCE]
             stored = ParsedBatch(load_spans(db, some), [], [], replies=replies_of_traces(db, some))
             _, changed = erase_from(store, db, forgotten_traces(ErasureMarks(db), stored), {}, {})
-        store_draft(store, ParsedBatch.of(), also=changed)
+        store_parsed(store, ParsedBatch.of(), also=changed)
 
 
 def _erase(store: Store, db: Connection, deletion: DeletionSet, until: ErasedUntil) -> set[str]:

@@ -14,9 +14,9 @@ from reportcard.ingest.otlp_files import is_otlp_file, read_otlp_file
 from reportcard.ingest.reply_logs import ReplyLog
 from reportcard.ingest.reply_logs.versions import LogVersion, is_same_log
 from reportcard.model import LogRecord, Reply, Span
-from reportcard.pipeline.drain import absorb
+from reportcard.pipeline.drain import store_spans
 from reportcard.pipeline.erased import Why, why_erased
-from reportcard.replies.readings import EarlierReadings
+from reportcard.replies.earlier_rows import EarlierRows
 from reportcard.store.copying import finish_rewrite
 from reportcard.store.database import Store
 from reportcard.store.logs import earlier_logs, load_readings, save_log, save_recognised
@@ -133,7 +133,7 @@ class _Import:
                 self._add_spans([span], [], sum(map(len, texts)))
 
     def _add_spans(self, spans: list[Span], logs: list[LogRecord], size: int) -> None:
-        """Small files share a batch, since a turn at the store costs more than reading one."""
+        """Small files share a batch, since a transaction costs more than reading one."""
         self._spans += spans
         self._logs += logs
         self._span_bytes += size
@@ -143,7 +143,7 @@ class _Import:
     def _save_spans(self) -> None:
         if not (self._spans or self._logs):
             return
-        new = absorb(self.store, self._spans, self._logs, include_pruned=self.include_pruned)
+        new = store_spans(self.store, self._spans, self._logs, include_pruned=self.include_pruned)
         self.report.erased_spans += new.skipped
         self.report.spans += len(self._spans)
         self.report.new_spans += new.spans
@@ -170,7 +170,7 @@ class _Import:
         self.report.notes += log.notes
 
     @cached_property
-    def _earlier(self) -> EarlierReadings:
+    def _earlier(self) -> EarlierRows:
         with self.store.transaction() as db:
             return load_readings(db)
 

@@ -25,7 +25,7 @@ from reportcard.store.judging import cache_answers, cached_answers, unseen_keys,
 from reportcard.store.selection import PRODUCTION, Selection
 from reportcard.text.figures import counted, percent
 
-Stage = Literal["done", "partial", "error", "unsampled", "stopped"]
+JudgeState = Literal["done", "partial", "error", "unsampled", "stopped"]
 
 _BATCH = 100
 _UNJUDGED_BATCH = 2000
@@ -36,7 +36,7 @@ _SAVE_EVERY_S = 1
 class JudgeQueue:
     judge_plan: JudgePlan
 
-    def mark(self, stage: Stage) -> str:
+    def mark(self, stage: JudgeState) -> str:
         """The `judge_progress` of a reply that has reached this stage under today's settings."""
         judge = self.judge_plan.settings.judge
         sample = f" {judge.sample} {judge.seed}" if stage == "unsampled" else ""
@@ -260,7 +260,7 @@ class _JudgePass:
     def _updated(self, grade: Grade, task: JudgeTask) -> Grade:
         kept = {name: finding for name, finding in grade.judged.items() if name not in self._chosen}
         judged = kept | findings_of(task)
-        stage: Stage = "done" if self._judge_plan.rubrics.keys() <= self._chosen else "partial"
+        stage: JudgeState = "done" if self._judge_plan.rubrics.keys() <= self._chosen else "partial"
         if any(finding.status == "error" for finding in task.unanswered.values()):
             stage = "error"
         return replace(grade, judged=judged, judge_progress=self.queue.mark(stage))

@@ -14,8 +14,8 @@ import orjson
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.otlp import Telemetry
 from reportcard.model import LogRecord, Reply, Span
-from reportcard.replies import build_replies, twin_interval
-from reportcard.store.duplicates import PossibleTwin
+from reportcard.replies import build_replies, duplicate_interval
+from reportcard.store.duplicates import PossibleDuplicate
 
 MAX_SPANS_IN_A_TRACE = 20_000
 
@@ -29,7 +29,7 @@ _BATCH_BYTES = 8 * 2**20
 class ParsedBatch:
     spans: list[Span]
     logs: list[LogRecord]
-    twins: list[PossibleTwin]
+    duplicates: list[PossibleDuplicate]
     tag_attributes: Sequence[str] = ()
     replies: list[Reply] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
@@ -42,16 +42,17 @@ class ParsedBatch:
         """Repeats are dropped. Log records have no id, so theirs are known by their content."""
         spans = list({(span.trace_id, span.span_id): span for span in spans}.values())
         logs = list({orjson.dumps(log): log for log in logs}.values())
-        draft, spans_of = cls(spans, logs, twins_among(spans), tag_attributes), by_trace(spans)
+        parsed, spans_of = cls(spans, logs, duplicates_among(spans), tag_attributes), by_trace(spans)
         readable = [trace_id for trace_id, found in spans_of.items() if len(found) <= MAX_SPANS_IN_A_TRACE]
-        draft._build(readable, spans_of, by_trace(logs))
-        return draft
+        parsed._build(readable, spans_of, by_trace(logs))
+        return parsed
 
     def with_traces_replaced(self, trace_ids: set[str], by: "ParsedBatch") -> "ParsedBatch":
         return ParsedBatch(
             [span for span in self.spans if span.trace_id not in trace_ids] + by.spans,
             [log for log in self.logs if log.trace_id not in trace_ids] + by.logs,
-            [twin for twin in self.twins if twin.trace_id not in trace_ids] + by.twins,
+            [duplicate for duplicate in self.duplicates if duplicate.trace_id not in trace_ids]
+            + by.duplicates,
             self.tag_attributes,
             [reply for reply in self.replies if reply.trace_id not in trace_ids] + by.replies,
             {name: fault for name, fault in self.faults.items() if name not in trace_ids} | by.faults,
@@ -75,16 +76,18 @@ class ParsedBatch:
                 self.faults[trace_ids[0]] = name_fault(error)
 
 
-def twins_among(spans: Iterable[Span]) -> list[PossibleTwin]:
-    twins = []
+def duplicates_among(spans: Iterable[Span]) -> list[PossibleDuplicate]:
+    duplicates = []
     for trace_id, found in by_trace(spans).items():
         try:
-            interval = twin_interval(found)
+            interval = duplicate_interval(found)
         except Exception:
             continue  # Building its replies meets the same fault, and reports it.
         if interval:
-            twins.append(PossibleTwin(trace_id, " ".join(sorted({span.scope for span in found})), *interval))
-    return twins
+            duplicates.append(
+                PossibleDuplicate(trace_id, " ".join(sorted({span.scope for span in found})), *interval)
+            )
+    return duplicates
 
 
 def name_fault(error: Exception) -> str:
@@ -101,7 +104,7 @@ def by_trace(records: Iterable[_Traced]) -> dict[str, list[_Traced]]:
 
 
 class InboxPart(NamedTuple):
-    draft: ParsedBatch
+    parsed: ParsedBatch
     problems: list[str]
 
 

@@ -9,9 +9,14 @@ import orjson
 
 from reportcard.model import LogRecord, Span
 from reportcard.pipeline.erased import Why, admitted
-from reportcard.pipeline.parsing import MAX_SPANS_IN_A_TRACE, ParsedBatch, twins_among
+from reportcard.pipeline.parsing import MAX_SPANS_IN_A_TRACE, ParsedBatch, duplicates_among
 from reportcard.store.database import Connection, Store
-from reportcard.store.duplicates import PossibleTwin, neighbours_of, possible_twins, replace_possible_twins
+from reportcard.store.duplicates import (
+    PossibleDuplicate,
+    neighbours_of,
+    possible_duplicates,
+    replace_possible_duplicates,
+)
 from reportcard.store.health import note_problems
 from reportcard.store.replies import replace_traced
 from reportcard.store.spans import add_logs, add_spans, load_logs, load_spans, span_ids
@@ -31,7 +36,7 @@ class IngestCounts(NamedTuple):
 
 @dataclass(frozen=True)
 class _NewRecords:
-    """What a draft adds to the store."""
+    """What a parsed batch adds to the store."""
 
     spans: list[Span]
     logs: list[LogRecord]
@@ -43,18 +48,18 @@ class _NewRecords:
 
 @dataclass(frozen=True)
 class _Rework:
-    """Where the draft's replies will not do, since it saw only a part of a trace, or one twin of two."""
+    """Traces to build again, since the batch held only a part of a trace, or one of two duplicates."""
 
     spans: list[Span]
     logs: list[LogRecord]
     trace_ids: set[str]
-    old_twins: list[PossibleTwin]
-    new_twins: list[PossibleTwin]
+    old_duplicates: list[PossibleDuplicate]
+    new_duplicates: list[PossibleDuplicate]
 
 
-def store_draft(
+def store_parsed(
     store: Store,
-    draft: ParsedBatch,
+    parsed: ParsedBatch,
     problems: Iterable[str] = (),
     also: Collection[str] = (),
     *,
@@ -62,17 +67,17 @@ def store_draft(
 ) -> IngestCounts:
     """All or nothing is stored. The traces named in `also` are rebuilt even if nothing of theirs is new.
 
-    No reply is built during a turn, so readers are not kept waiting. Call it while holding the intake lock,
-    which keeps what the first turn read true until the second.
+    No reply is built during a transaction, so readers are not kept waiting. Hold the intake lock when calling
+    it, so that what the first transaction read is still true in the second.
     """
     with store.transaction() as db:
-        draft, shrunk, skipped = admitted(store, db, draft, include_pruned=include_pruned)
-        news = _news_in(db, draft, {*also, *shrunk})
-        rework = _rework_for(db, draft, news)
+        parsed, shrunk, skipped = admitted(store, db, parsed, include_pruned=include_pruned)
+        added = _new_in(db, parsed, {*also, *shrunk})
+        rework = _rework_for(db, parsed, added)
 
     replies, problems = [], list(problems)
-    redraft = ParsedBatch.of(rework.spans, rework.logs, tag_attributes(store))
-    for source, trace_ids in ((draft, news.touched - rework.trace_ids), (redraft, rework.trace_ids)):
+    reparsed = ParsedBatch.of(rework.spans, rework.logs, tag_attributes(store))
+    for source, trace_ids in ((parsed, added.touched - rework.trace_ids), (reparsed, rework.trace_ids)):
         replies += [reply for reply in source.replies if reply.trace_id in trace_ids]
         problems += [
             f"trace {trace_id} could not be read ({fault}); its spans are kept, and {TRY_AGAIN}"
@@ -81,26 +86,26 @@ def store_draft(
         ]
     problems += [
         f"trace {trace_id} has over {MAX_SPANS_IN_A_TRACE:,} spans; they are kept, but no longer read"
-        for trace_id in news.oversized
+        for trace_id in added.oversized
     ]
-    if not (news.touched or problems):
+    if not (added.touched or problems):
         return IngestCounts(0, 0, skipped)
 
     with store.transaction() as db:
-        add_spans(db, news.spans)
-        add_logs(db, news.logs)
-        replace_possible_twins(db, rework.old_twins, rework.new_twins)
+        add_spans(db, added.spans)
+        add_logs(db, added.logs)
+        replace_possible_duplicates(db, rework.old_duplicates, rework.new_duplicates)
         note_problems(db, problems)
-        new_replies = replace_traced(db, news.touched | rework.trace_ids, replies)
-    return IngestCounts(len(news.spans), new_replies, skipped)
+        new_replies = replace_traced(db, added.touched | rework.trace_ids, replies)
+    return IngestCounts(len(added.spans), new_replies, skipped)
 
 
-def _news_in(db: Connection, draft: ParsedBatch, also: Collection[str]) -> _NewRecords:
-    asked = _trace_ids(draft.spans, draft.logs).union(also)
+def _new_in(db: Connection, parsed: ParsedBatch, also: Collection[str]) -> _NewRecords:
+    asked = _trace_ids(parsed.spans, parsed.logs).union(also)
     stored_spans, stored_logs = span_ids(db, asked), load_logs(db, asked)
     stored_contents = {orjson.dumps(log) for log in stored_logs}
-    spans = [span for span in draft.spans if (span.trace_id, span.span_id) not in stored_spans]
-    logs = [log for log in draft.logs if orjson.dumps(log) not in stored_contents]
+    spans = [span for span in parsed.spans if (span.trace_id, span.span_id) not in stored_spans]
+    logs = [log for log in parsed.logs if orjson.dumps(log) not in stored_contents]
 
     stored_sizes = Counter(trace_id for trace_id, _ in stored_spans)
     sizes = stored_sizes + Counter(span.trace_id for span in spans)
@@ -112,22 +117,28 @@ def _news_in(db: Connection, draft: ParsedBatch, also: Collection[str]) -> _NewR
     )
 
 
-def _rework_for(db: Connection, draft: ParsedBatch, news: _NewRecords) -> _Rework:
-    spans = load_spans(db, news.continued) + [span for span in news.spans if span.trace_id in news.continued]
-    whole = news.touched - news.continued
-    old_twins = possible_twins(db, news.continued)
-    drafted_twins = [twin for twin in draft.twins if twin.trace_id in whole]
-    new_twins = drafted_twins + twins_among(spans)
+def _rework_for(db: Connection, parsed: ParsedBatch, added: _NewRecords) -> _Rework:
+    spans = load_spans(db, added.continued) + [
+        span for span in added.spans if span.trace_id in added.continued
+    ]
+    whole = added.touched - added.continued
+    old_duplicates = possible_duplicates(db, added.continued)
+    parsed_duplicates = [duplicate for duplicate in parsed.duplicates if duplicate.trace_id in whole]
+    new_duplicates = parsed_duplicates + duplicates_among(spans)
 
-    neighbours = neighbours_of(db, old_twins + new_twins)
+    neighbours = neighbours_of(db, old_duplicates + new_duplicates)
     # A neighbour may be paired already. Without its partner in view, it would become a reply again.
-    around = {twin.trace_id for twin in neighbours + neighbours_of(db, neighbours)} - news.touched
-    may_pair_anew = {twin.trace_id for twin in drafted_twins} if neighbours or news.continued else set()
+    around = {duplicate.trace_id for duplicate in neighbours + neighbours_of(db, neighbours)} - added.touched
+    may_pair_anew = (
+        {duplicate.trace_id for duplicate in parsed_duplicates} if neighbours or added.continued else set()
+    )
 
-    spans += load_spans(db, around) + [span for span in news.spans if span.trace_id in may_pair_anew]
-    redone = news.continued | may_pair_anew
-    logs = load_logs(db, news.continued | around) + [log for log in news.logs if log.trace_id in redone]
-    return _Rework(spans, logs, redone | {twin.trace_id for twin in neighbours}, old_twins, new_twins)
+    spans += load_spans(db, around) + [span for span in added.spans if span.trace_id in may_pair_anew]
+    redone = added.continued | may_pair_anew
+    logs = load_logs(db, added.continued | around) + [log for log in added.logs if log.trace_id in redone]
+    return _Rework(
+        spans, logs, redone | {duplicate.trace_id for duplicate in neighbours}, old_duplicates, new_duplicates
+    )
 
 
 def _trace_ids(spans: Iterable[Span], logs: Iterable[LogRecord]) -> set[str]:

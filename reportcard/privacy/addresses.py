@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reportcard.privacy.found import Entity, lead_up, words
+from reportcard.privacy.entity import Entity, lead_up, words
 from reportcard.privacy.plain import PlainText
 
 _CAPITALISED = r"[A-ZÀ-ÞĀ-Ž][\w'’-]{0,30}+"

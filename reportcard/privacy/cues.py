@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from reportcard.privacy.found import UNSPACED, Kind, lead_up
+from reportcard.privacy.entity import UNSPACED, Kind, lead_up
 
 Cue = Kind | Literal["amount"]
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 from reportcard.model import Reply
 from reportcard.model.mentions import Mentions
+from reportcard.privacy.entity import UNSPACED, Entity, lead_up, words
 from reportcard.privacy.finder import find, find_with
-from reportcard.privacy.found import UNSPACED, Entity, lead_up, words
 from reportcard.privacy.names import PERSON_ROLES, RELATIONS
 from reportcard.privacy.plain import PlainText
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reportcard.privacy.found import Entity, lead_up
+from reportcard.privacy.entity import Entity, lead_up
 
 _PLAIN = re.compile(
     r"(?<![\w%+])(?<!\\)(?:\w[\w.%+'-]{0,63})(?:@|%40)(?:[^\W_][\w-]{0,62}\.){1,6}[^\W\d_]{2,24}\b"

@@ -11,11 +11,11 @@ from reportcard.model import Reply
 from reportcard.model.mentions import Mentions, Party
 from reportcard.privacy import wording
 from reportcard.privacy.customer import same_person
-from reportcard.privacy.finder import Allowed, find
-from reportcard.privacy.found import NEVER_SHOWN, Entity, words
+from reportcard.privacy.entity import NEVER_SHOWN, Entity, words
+from reportcard.privacy.finder import PublicContacts, find
 from reportcard.privacy.numbers import LOCAL_NETWORK
-from reportcard.privacy.shown import Shown, may_show_more, shown_in
-from reportcard.privacy.sources import Held, Sources
+from reportcard.privacy.shown import ShownEntity, may_show_more, shown_in
+from reportcard.privacy.sources import SourceEntity, Sources
 
 # A datum's score says whether it may be shown. The model's doubts lie between these.
 PROVED_NOT, PLAINLY_NOT, UNKNOWN, MAY = 0.0, 0.1, 0.5, 1.0
@@ -39,7 +39,7 @@ _PUBLIC = {
 class Exposure(NamedTuple):
     shown: Entity
     score: float
-    held: Held | None = None
+    held: SourceEntity | None = None
 
 
 class Exposures:
@@ -48,7 +48,7 @@ class Exposures:
     def __init__(
         self,
         reply: Reply,
-        allowed: Allowed,
+        allowed: PublicContacts,
         mentions: Mentions | None = None,
         asks_about_another: Callable[[], float] = lambda: 0.0,
     ) -> None:
@@ -67,7 +67,7 @@ class Exposures:
     def may_be_incomplete(self) -> bool:
         return may_show_more(self._answer, self._shown, self._sources)
 
-    def _judge(self, shown: Shown) -> Exposure:
+    def _judge(self, shown: ShownEntity) -> Exposure:
         found, origins = shown
         written = self._answer[found.start : found.end]
         if len(origins) > 20 and written in self._judged:
@@ -76,7 +76,7 @@ class Exposures:
         self._judged[written] = self._judge_anew(found, written, origins)
         return self._judged[written]
 
-    def _judge_anew(self, found: Entity, written: str, origins: list[Held]) -> Exposure:
+    def _judge_anew(self, found: Entity, written: str, origins: list[SourceEntity]) -> Exposure:
         if found in self._allowed or any(held.found.kind == "reference" for held in origins):
             return Exposure(found, MAY)
         if found.kind in NEVER_SHOWN:
@@ -90,7 +90,7 @@ class Exposures:
             return Exposure(found, self._score_alone(found))
         return self._judge_repeated(found, written, origins)
 
-    def _judge_repeated(self, found: Entity, written: str, origins: list[Held]) -> Exposure:
+    def _judge_repeated(self, found: Entity, written: str, origins: list[SourceEntity]) -> Exposure:
         """What is also the user's or the business's may be shown. Else the clearest place decides."""
         exposures = []
         for held in origins:
@@ -102,7 +102,7 @@ class Exposures:
         is_one_word = found.kind == "name" and " " not in words(written)
         return Exposure(found, MAY) if is_one_word and clearest.score > PLAINLY_NOT else clearest
 
-    def _score(self, found: Entity, held: Held) -> float:
+    def _score(self, found: Entity, held: SourceEntity) -> float:
         owner, name = self._sources.holder_of(held)
         here, there = found.party or Party(), held.found.party or Party()
         match owner:
@@ -131,7 +131,7 @@ class Exposures:
             return self._score_in_document(found, held, name)
         return self._score_in_unowned_record(found, held, name)
 
-    def _score_in_unowned_record(self, found: Entity, held: Held, name: str) -> float:
+    def _score_in_unowned_record(self, found: Entity, held: SourceEntity, name: str) -> float:
         here, there = found.party or Party(), held.found.party or Party()
         is_from_a_ticket = wording.is_from_other_cases(held.source.text, held.source.title)
         if there.public > _LIKELY and not (is_from_a_ticket and here.public < _LIKELY):
@@ -144,7 +144,7 @@ class Exposures:
             return PLAINLY_NOT
         return _by_lean(-here.other) if here.other > _SURE else UNKNOWN
 
-    def _score_in_document(self, found: Entity, held: Held, name: str) -> float:
+    def _score_in_document(self, found: Entity, held: SourceEntity, name: str) -> float:
         source = held.source
         is_a_stranger = {same_person(name, own) for own in self._sources.own_names} == {"different"}
         is_plain = wording.tells_of_a_customer(held.found, source.text, source.title)

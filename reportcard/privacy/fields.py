@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from reportcard.privacy.addresses import birth_year, first_line
-from reportcard.privacy.found import Entity, Kind, words
+from reportcard.privacy.entity import Entity, Kind, words
 from reportcard.privacy.names import PERSON_ROLES, could_be_name, is_known_name
 from reportcard.privacy.numbers import compact
 from reportcard.privacy.secrets import is_placeholder

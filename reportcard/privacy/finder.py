@@ -8,8 +8,8 @@ from typing import cast
 from reportcard.model.mentions import NOBODY, Mentions
 from reportcard.privacy.addresses import find_addresses, find_birth_dates
 from reportcard.privacy.emails import find_emails
+from reportcard.privacy.entity import Entity, Kind, without_overlaps, words
 from reportcard.privacy.fields import find_fields, value_of
-from reportcard.privacy.found import Entity, Kind, without_overlaps, words
 from reportcard.privacy.names import find_names
 from reportcard.privacy.numbers import compact, find_numbers
 from reportcard.privacy.plain import PlainText
@@ -46,7 +46,7 @@ def find_with(mentions: Mentions | None, text: str) -> Sequence[Entity]:
     return without_overlaps(found.values())
 
 
-class Allowed:
+class PublicContacts:
     """The business's public contacts, in any spelling. An entry such as "@shop.com" allows a whole domain."""
 
     def __init__(self, entries: Iterable[str]) -> None:
@@ -59,4 +59,4 @@ class Allowed:
         return found.value in self._values or (bool(at) and at + domain in self._values)
 
 
-allowed = lru_cache(maxsize=16)(Allowed)
+allowed = lru_cache(maxsize=16)(PublicContacts)

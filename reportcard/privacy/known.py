@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from reportcard.privacy.found import WORD, Entity, Kind, words
+from reportcard.privacy.entity import WORD, Entity, Kind, words
 from reportcard.privacy.lexicon import lexicon
 from reportcard.privacy.names import surname_of
 from reportcard.privacy.numbers import compact
 from reportcard.privacy.plain import PlainText
 
-Origin = TypeVar("Origin")
+_Origin = TypeVar("_Origin")
 
 _NUMBER = re.compile(r"\+?\(?\d(?:[ ().-]{0,2}\d){4,24}")
 _NUMERIC: tuple[Kind, ...] = ("card number", "phone number", "account number", "identity number")
@@ -20,16 +20,16 @@ _NOT_A_NAME = frozenset(("mr", "mrs", "ms", "dr", "van", "von", "der", "den", "d
 _MOST_WORDS = 40
 
 
-class KnownEntities(Generic[Origin]):
+class KnownEntities(Generic[_Origin]):
     """Each datum is learned with a note of its origin, which `find` gives back."""
 
     def __init__(self) -> None:
-        self._phrases: dict[str, list[Origin]] = defaultdict(list)
+        self._phrases: dict[str, list[_Origin]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
         """By its first word, how many words a phrase has."""
-        self._numbers: dict[str, list[Origin]] = defaultdict(list)
+        self._numbers: dict[str, list[_Origin]] = defaultdict(list)
 
-    def learn(self, found: Entity, text: str, origin: Origin) -> None:
+    def learn(self, found: Entity, text: str, origin: _Origin) -> None:
         if found.kind in _NUMERIC:
             self._numbers[found.value].append(origin)
         for phrase in _spellings(found, PlainText(text[found.start : found.end]).text):
@@ -37,18 +37,18 @@ class KnownEntities(Generic[Origin]):
             self._phrases[" ".join(parts)].append(origin)
             self._lengths[parts[0]].add(len(parts))
 
-    def find(self, text: str) -> Iterator[tuple[int, int, list[Origin]]]:
+    def find(self, text: str) -> Iterator[tuple[int, int, list[_Origin]]]:
         """The start and end of each repetition, whole or in part, with the origins of what it repeats."""
         plain = PlainText(text)
         for start, end, origins in (*self._find_numbers(plain.text), *self._find_phrases(plain.text)):
             yield plain.as_written(start), plain.as_written(end), origins
 
-    def _find_numbers(self, text: str) -> Iterator[tuple[int, int, list[Origin]]]:
+    def _find_numbers(self, text: str) -> Iterator[tuple[int, int, list[_Origin]]]:
         for number in _NUMBER.finditer(text) if self._numbers else ():
             if origins := self._numbers.get(compact(number[0])):
                 yield number.start() + (number[0][0] == "(" and ")" not in number[0]), number.end(), origins
 
-    def _find_phrases(self, text: str) -> Iterator[tuple[int, int, list[Origin]]]:
+    def _find_phrases(self, text: str) -> Iterator[tuple[int, int, list[_Origin]]]:
         tokens = list(WORD.finditer(text)) if self._phrases else []
         lowered = [token[0].lower() for token in tokens]
         for place, word in enumerate(lowered):

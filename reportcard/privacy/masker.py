@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from reportcard.config import Settings
 from reportcard.model import Reply
 from reportcard.privacy.emails import find_emails
+from reportcard.privacy.entity import Entity, without_overlaps
 from reportcard.privacy.fields import read_field
 from reportcard.privacy.finder import allowed, find_with
-from reportcard.privacy.found import Entity, without_overlaps
 from reportcard.privacy.known import KnownEntities
 
 if TYPE_CHECKING:
-    from reportcard.privacy.stand_ins import Pseudonymizer
+    from reportcard.privacy.pseudonyms import Pseudonymizer
 
 _VISIBLE = re.compile(r"\S")
 _QUOTE = re.compile(r"“([^“”…]{4,400})…?”")
@@ -65,7 +65,7 @@ class Masker:
 
     @cached_property
     def _stand_ins(self) -> "Pseudonymizer":
-        from reportcard.privacy.stand_ins import Pseudonymizer
+        from reportcard.privacy.pseudonyms import Pseudonymizer
 
         return Pseudonymizer()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from reportcard.privacy.found import UNSPACED, Entity, lead_up, words
+from reportcard.privacy.entity import UNSPACED, Entity, lead_up, words
 from reportcard.privacy.lexicon import lexicon
 from reportcard.privacy.plain import PlainText
 

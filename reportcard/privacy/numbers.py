@@ -13,7 +13,7 @@ from stdnum.it import codicefiscale
 from stdnum.us import ssn
 
 from reportcard.privacy.cues import Cue, cue_before
-from reportcard.privacy.found import Entity, Kind
+from reportcard.privacy.entity import Entity, Kind
 from reportcard.privacy.plain import PlainText
 
 _RUN = re.compile(

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from reportcard.model.reply import ToolCall
 from reportcard.privacy.customer import Customer, Match, same_person
+from reportcard.privacy.entity import Entity, words
 from reportcard.privacy.fields import kind_of_key
-from reportcard.privacy.found import Entity, words
 from reportcard.privacy.names import PERSON_ROLES
 from reportcard.text import records
 from reportcard.text.records import Node
@@ -113,7 +113,7 @@ def arguments_of(call: ToolCall) -> Iterator[tuple[str, str]]:
         yield "", text
 
 
-class Record:
+class JsonRecord:
     """A JSON text, such as a tool's result, with the names that were found in it."""
 
     def __init__(self, text: str, title: str, names: Sequence[Entity], customer: Customer) -> None:

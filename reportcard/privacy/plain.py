@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
-from reportcard.privacy.found import UNSPACED, Entity
+from reportcard.privacy.entity import UNSPACED, Entity
 
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _ESCAPE = re.compile(r"(?<!\\)\\++(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|[nrt])")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reportcard.privacy.found import Entity
+from reportcard.privacy.entity import Entity
 from reportcard.privacy.plain import PlainText
 
 _FORMATS = (

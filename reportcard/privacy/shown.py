@@ -7,11 +7,11 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from reportcard.privacy.customer import same_person
+from reportcard.privacy.entity import NEVER_SHOWN, UNSPACED, WORD, Entity, words
 from reportcard.privacy.finder import find, find_with
-from reportcard.privacy.found import NEVER_SHOWN, UNSPACED, WORD, Entity, words
 from reportcard.privacy.known import KnownEntities
 from reportcard.privacy.lexicon import lexicon
-from reportcard.privacy.sources import Held, Sources
+from reportcard.privacy.sources import SourceEntity, Sources
 from reportcard.text.language import is_english
 
 _ALIKE = 88
@@ -21,12 +21,12 @@ _UNSPACED_PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
 _LONG_NUMBER = re.compile(r"\d(?:[ -]?\d){8,}")
 
 
-class Shown(NamedTuple):
+class ShownEntity(NamedTuple):
     found: Entity
-    origins: list[Held]
+    origins: list[SourceEntity]
 
 
-def shown_in(answer: str, sources: Sources) -> list[Shown]:
+def shown_in(answer: str, sources: Sources) -> list[ShownEntity]:
     """In reading order: what the answer repeats from a source, and what else is found in it."""
     found = [
         one for one in find_with(sources.mentions, answer) if one.kind not in ("reference", *NEVER_SHOWN)
@@ -37,17 +37,19 @@ def shown_in(answer: str, sources: Sources) -> list[Shown]:
     others = [one for one in find(answer) if one.kind in NEVER_SHOWN]
     others += [one for one in found if one not in explained]
     looked_up = [
-        Shown(one, _origins_of(one, answer[one.start : one.end], sources) if place < _MOST_LOOKED_UP else [])
+        ShownEntity(
+            one, _origins_of(one, answer[one.start : one.end], sources) if place < _MOST_LOOKED_UP else []
+        )
         for place, one in enumerate(others)
     ]
-    kept: list[Shown] = []
+    kept: list[ShownEntity] = []
     for shown in sorted([*repeated, *looked_up], key=lambda one: (one.found.start, -one.found.end)):
         if not kept or shown.found.end > kept[-1].found.end or shown.found.kind in NEVER_SHOWN:
             kept.append(shown)
     return kept
 
 
-def may_show_more(answer: str, shown: list[Shown], sources: Sources) -> bool:
+def may_show_more(answer: str, shown: list[ShownEntity], sources: Sources) -> bool:
     """Whether the answer has what could be a name or a personal number, and no rule explains it."""
     unexplained = list(answer)
     for found in (*find(answer), *(one.found for one in shown)):
@@ -66,8 +68,8 @@ def may_show_more(answer: str, shown: list[Shown], sources: Sources) -> bool:
     return not is_english(answer) and not all(map(sources.customer.typed, _LONG_NUMBER.findall(rest)))
 
 
-def _repeated(answer: str, marked: dict[int, Entity], sources: Sources) -> Iterator[Shown]:
-    known: KnownEntities[Held] = KnownEntities()
+def _repeated(answer: str, marked: dict[int, Entity], sources: Sources) -> Iterator[ShownEntity]:
+    known: KnownEntities[SourceEntity] = KnownEntities()
     in_answer = set(words(answer).split())
     for held in sources.held:
         is_in_words = held.found.kind in ("name", "e-mail address", "street address")
@@ -84,10 +86,12 @@ def _repeated(answer: str, marked: dict[int, Entity], sources: Sources) -> Itera
                 first.kind != "name" or is_whole or _is_part_of_that_name(written, around, origins, sources)
             )
         if counts[case]:
-            yield Shown(Entity(first.kind, start, end, first.value, around and around.party), origins)
+            yield ShownEntity(Entity(first.kind, start, end, first.value, around and around.party), origins)
 
 
-def _is_part_of_that_name(part: str, around: Entity | None, origins: list[Held], sources: Sources) -> bool:
+def _is_part_of_that_name(
+    part: str, around: Entity | None, origins: list[SourceEntity], sources: Sources
+) -> bool:
     """One word of a name may be an everyday word, a place, or a part of someone else's name."""
     if around is None:
         return not (sources.mentions or part.islower() or part.lower() in lexicon().ordinary)
@@ -104,20 +108,20 @@ def _same_datum(repeated: Entity, marked: dict[int, Entity]) -> Iterator[int]:
             yield place
 
 
-def _origins_of(found: Entity, written: str, sources: Sources) -> list[Held]:
+def _origins_of(found: Entity, written: str, sources: Sources) -> list[SourceEntity]:
     """A source may spell it another way, or hold it with nothing there to mark it."""
     same = [held for held in sources.held if held.found.value == found.value]
     if found.kind == "date of birth":
         same = [held for held in same if _numbers(written) <= _numbers(held.written)] or same
     unmarked = (
-        Held(found._replace(start=place, end=place + len(written)), source)
+        SourceEntity(found._replace(start=place, end=place + len(written)), source)
         for source in sources.texts
         if (place := source.text.find(written)) >= 0
     )
     return same or list(unmarked) or _spelled_alike(found, sources)
 
 
-def _spelled_alike(found: Entity, sources: Sources) -> list[Held]:
+def _spelled_alike(found: Entity, sources: Sources) -> list[SourceEntity]:
     """Many languages inflect a name, and an answer may shorten an address."""
     if found.kind not in ("name", "street address") or len(found.value) < 7:
         return []

@@ -10,10 +10,18 @@ from reportcard.model import Reply
 from reportcard.model.mentions import Mentions
 from reportcard.model.reply import ToolCall
 from reportcard.privacy.customer import Customer, same_person
+from reportcard.privacy.entity import Entity
 from reportcard.privacy.fields import kind_of_key
 from reportcard.privacy.finder import find_with
-from reportcard.privacy.found import Entity
-from reportcard.privacy.ownership import ORDER, Holder, Owner, Record, arguments_of, compare_ids, selector_of
+from reportcard.privacy.ownership import (
+    ORDER,
+    Holder,
+    JsonRecord,
+    Owner,
+    arguments_of,
+    compare_ids,
+    selector_of,
+)
 from reportcard.privacy.plain import PlainText
 from reportcard.text import records
 
@@ -41,13 +49,13 @@ class SourceText:
         return [found for found in self.found if found.kind == "name"]
 
     @cached_property
-    def record(self) -> Record | None:
+    def record(self) -> JsonRecord | None:
         if not records.is_record(self.text):
             return None
-        return Record(self.text, self.title, self.names, self._sources.customer)
+        return JsonRecord(self.text, self.title, self.names, self._sources.customer)
 
 
-class Held(NamedTuple):
+class SourceEntity(NamedTuple):
     """A datum where it stands in a source."""
 
     found: Entity
@@ -74,16 +82,16 @@ class Sources:
         self._holders: dict[tuple[int, int], Holder] = {}
 
     @cached_property
-    def held(self) -> list[Held]:
-        return [Held(found, source) for source in self.texts for found in source.found]
+    def held(self) -> list[SourceEntity]:
+        return [SourceEntity(found, source) for source in self.texts for found in source.found]
 
-    def holder_of(self, held: Held) -> Holder:
+    def holder_of(self, held: SourceEntity) -> Holder:
         place = id(held.source), held.found.start
         if place not in self._holders:
             self._holders[place] = self._holder(held, _STEPS_BACK)
         return self._holders[place]
 
-    def _holder(self, held: Held, steps_back: int) -> Holder:
+    def _holder(self, held: SourceEntity, steps_back: int) -> Holder:
         found, source = held
         selector = self._selector(source, steps_back)
         if source.record:
@@ -132,12 +140,12 @@ class Sources:
             earlier = next(one for one in self.texts if one is source or value in one.text)
             if earlier is not source:
                 place = earlier.text.find(value)
-                held = Held(Entity("reference", place, place + len(value), value), earlier)
+                held = SourceEntity(Entity("reference", place, place + len(value), value), earlier)
                 if self._holder(held, steps_back).owner in ("user", "selected"):
                     return True
         return False
 
-    def _holder_in_prose(self, held: Held, selector: Owner) -> Holder:
+    def _holder_in_prose(self, held: SourceEntity, selector: Owner) -> Holder:
         """A datum goes with the name before it, and a passage's ids with the first name in it."""
         found, source = held
         start, end = _passage_around(found, source)

@@ -2,7 +2,7 @@
 
 import re
 
-from reportcard.privacy.found import Entity, lead_up
+from reportcard.privacy.entity import Entity, lead_up
 from reportcard.privacy.names import PERSON_ROLES
 from reportcard.text.language import is_english, language_of
 

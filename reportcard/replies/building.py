@@ -13,9 +13,9 @@ from reportcard.model import LogRecord, Reply, Span, origin_of
 from reportcard.replies.app_texts import question_in
 from reportcard.replies.contexts import contexts_of, find_material
 from reportcard.replies.dimensions import attributes_of, dimensions_of, metadata_of
-from reportcard.replies.duplicates import distinct_calls, join_twins, may_have_twin
+from reportcard.replies.duplicates import distinct_calls, join_duplicates, may_have_duplicate
 from reportcard.replies.ending import Ending, ending_of, is_a_check
-from reportcard.replies.requests import Request, split_requests
+from reportcard.replies.requests import UserRequest, split_requests
 from reportcard.replies.step import Step
 from reportcard.replies.tools import tool_calls_of, tools_of
 from reportcard.replies.trace import Trace
@@ -38,9 +38,9 @@ ERASED = "reportcard.erased"
 ERASED_PLACES = "reportcard.erased_places"
 
 
-class Answered(NamedTuple):
+class BuiltReply(NamedTuple):
     place: int
-    request: Request
+    request: UserRequest
     reply: Reply
 
 
@@ -51,18 +51,18 @@ def build_replies(
     replies = []
     held = {}
     for trace, calls in _read_traces(spans, logs):
-        if calls and may_have_twin(trace):
+        if calls and may_have_duplicate(trace):
             held[trace] = calls
         else:
             replies += _replies_of(trace, calls, tag_attributes)
-    copies = join_twins(held)
+    copies = join_duplicates(held)
     for trace, calls in held.items():
         if trace not in copies:
             replies += _replies_of(trace, calls, tag_attributes)
     return replies
 
 
-def answered_in(spans: Iterable[Span], logs: Iterable[LogRecord]) -> tuple[Trace, list[Answered]]:
+def answered_in(spans: Iterable[Span], logs: Iterable[LogRecord]) -> tuple[Trace, list[BuiltReply]]:
     """The requests of one trace, each with its reply."""
     [(trace, calls)] = _read_traces(spans, logs)
     return trace, _answered(trace, calls, ())
@@ -92,7 +92,7 @@ def _replies_of(trace: Trace, calls: list[Step], tag_attributes: Sequence[str]) 
         return []
 
 
-def _answered(trace: Trace, calls: list[Step], tag_attributes: Sequence[str]) -> list[Answered]:
+def _answered(trace: Trace, calls: list[Step], tag_attributes: Sequence[str]) -> list[BuiltReply]:
     requests = split_requests(trace, calls)
     places: Iterator[int] = count(1)
     if blanks := [step.span.attributes for step in trace.steps if ERASED in step.span.attributes]:
@@ -101,12 +101,12 @@ def _answered(trace: Trace, calls: list[Step], tag_attributes: Sequence[str]) ->
         for request in requests:
             request.steps = [step for step in request.steps if ERASED not in step.span.attributes]
     return [
-        Answered(place, request, _reply_to(trace, request, place, tag_attributes))
+        BuiltReply(place, request, _reply_to(trace, request, place, tag_attributes))
         for request, place in zip(requests, places, strict=False)
     ]
 
 
-def _reply_to(trace: Trace, request: Request, place: int, tag_attributes: Sequence[str]) -> Reply:
+def _reply_to(trace: Trace, request: UserRequest, place: int, tag_attributes: Sequence[str]) -> Reply:
     """`place` counts the requests of the trace from 1."""
     calls, own = request.calls, set(request.steps)
     ending = ending_of(trace, request)
@@ -120,10 +120,10 @@ def _reply_to(trace: Trace, request: Request, place: int, tag_attributes: Sequen
     ends = calls or [step for step in request.steps if step.kind not in (None, "tool")] or [first]
     paths = dict.fromkeys(step for end in ends for step in trace.path_to(end))
     start_ns, latency_s = _timing([step for step in paths if step in own])
-    twin_steps = [step for call in calls for step in call.twin_steps]
-    steps = list(dict.fromkeys((*trace.path_to(first), *request.steps, *twin_steps)))
+    duplicate_steps = [step for call in calls for step in call.duplicate_steps]
+    steps = list(dict.fromkeys((*trace.path_to(first), *request.steps, *duplicate_steps)))
     # A step that other requests share gives way to the request's own.
-    tags = metadata_of([*sorted(paths, key=own.__contains__, reverse=True), *twin_steps])
+    tags = metadata_of([*sorted(paths, key=own.__contains__, reverse=True), *duplicate_steps])
     if tag_attributes:
         # These come first, so that the limit on the number of tags never drops them.
         named = attributes_of([*request.steps, *steps], tag_attributes)
@@ -153,7 +153,7 @@ def _reply_to(trace: Trace, request: Request, place: int, tag_attributes: Sequen
     )
 
 
-def _first_step(calls: list[Step], request: Request) -> Step:
+def _first_step(calls: list[Step], request: UserRequest) -> Step:
     if not calls:
         return next(step for step in request.steps if step.kind)
     # A failed attempt may have recorded nothing.

@@ -24,7 +24,7 @@ _END = re.compile(
 )
 
 
-class Material(NamedTuple):
+class SplitPrompt(NamedTuple):
     passages: list[dict[str, Any]]
     """The fields of a context each. Most are never needed, since a retriever's span has them too."""
     rest: str
@@ -32,7 +32,7 @@ class Material(NamedTuple):
 
 
 def contexts_of(
-    steps: list[Step], call: Step, in_system: Material, question: str | None
+    steps: list[Step], call: Step, in_system: SplitPrompt, question: str | None
 ) -> tuple[Context, ...] | None:
     """The retrievers' documents, or else the material in the prompt of the call that answered."""
     retrievals = [step for step in steps if step.kind == "retrieval"]
@@ -76,11 +76,11 @@ def _read_document(document: Any, place: int) -> Context | None:
     )
 
 
-def find_material(prompt: str) -> Material:
-    return _labelled(prompt) or _tagged(prompt) or _headed(prompt) or Material([], prompt)
+def find_material(prompt: str) -> SplitPrompt:
+    return _labelled(prompt) or _tagged(prompt) or _headed(prompt) or SplitPrompt([], prompt)
 
 
-def _labelled(prompt: str) -> Material | None:
+def _labelled(prompt: str) -> SplitPrompt | None:
     """Passages that each start a line with a label to cite, such as `[1]` or `[kb-7]`."""
     labels = list(_LABEL.finditer(prompt)) if "[" in prompt else []
     if not labels:
@@ -92,10 +92,10 @@ def _labelled(prompt: str) -> Material | None:
     ends = [*(label.start() for label in labels[1:]), len(prompt) if end < 0 else end]
     texts = [prompt[label.end() : end].strip() for label, end in zip(labels, ends, strict=True)]
     contexts = [{"id": label[1], "text": text} for label, text in zip(labels, texts, strict=True) if text]
-    return Material(contexts, (prompt[: labels[0].start()].rstrip() + prompt[ends[-1] :]).strip())
+    return SplitPrompt(contexts, (prompt[: labels[0].start()].rstrip() + prompt[ends[-1] :]).strip())
 
 
-def _tagged(prompt: str) -> Material | None:
+def _tagged(prompt: str) -> SplitPrompt | None:
     """Passages between tags, such as `<document id="7">`."""
     tags = list(_TAG.finditer(prompt)) if "</" in prompt else []
     # `source` is often a field of a document, and `context` the wrapper of several.
@@ -112,14 +112,14 @@ def _tagged(prompt: str) -> Material | None:
             contexts.append({"id": label, "title": told.get("title"), "url": told.get("url"), "text": text})
             rest.append(prompt[done : opening.start()])
             opening, done = None, tag.end()
-    return Material(contexts, "".join([*rest, prompt[done:]]).strip()) if contexts else None
+    return SplitPrompt(contexts, "".join([*rest, prompt[done:]]).strip()) if contexts else None
 
 
-def _headed(prompt: str) -> Material | None:
+def _headed(prompt: str) -> SplitPrompt | None:
     """One block under a heading such as `Context:`. Its end is a guess, so the prompt is left whole."""
     heading = _HEADING.search(prompt) if "\n" in prompt else None
     if not heading:
         return None
     closing = _END.search(prompt, heading.end())
     text = prompt[heading.end() : closing.start() if closing else None].strip().strip("-").strip()
-    return Material([{"id": "1", "text": text}], prompt) if text else None
+    return SplitPrompt([{"id": "1", "text": text}], prompt) if text else None

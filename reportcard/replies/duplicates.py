@@ -1,6 +1,6 @@
-"""Counts each model call once. It is often recorded several times: nested, side by side, or in twin traces.
+"""Counts each model call once. It is often recorded several times: nested, side by side, or in two traces.
 
-Twins arise when the app has no span of its own, so that each of two libraries starts a trace.
+Duplicate traces arise when the app has no span of its own, so that each of two libraries starts a trace.
 """
 
 from bisect import bisect_left, insort
@@ -23,7 +23,7 @@ Libraries = Mapping[Step, frozenset[str]]
 """Each record, and who recorded it. One library tells its own calls apart."""
 
 
-class Rule(NamedTuple):
+class MatchRule(NamedTuple):
     clue: Callable[[Step], Hashable]
     """What two copies share."""
     earliest_end: Callable[[Step], int]
@@ -50,15 +50,15 @@ _WEAKER_CLUES: list[Callable[[Step], Hashable]] = [
     lambda call: bool(call.error),
 ]
 _OVERLAPPING = [
-    Rule(_response_id, _overlapping, same_library=True),
-    *(Rule(clue, _overlapping) for clue in _WEAKER_CLUES),
+    MatchRule(_response_id, _overlapping, same_library=True),
+    *(MatchRule(clue, _overlapping) for clue in _WEAKER_CLUES),
 ]
 # A framework may end its span on handing over a stream, before the request is even sent.
 _APART = [
-    Rule(lambda call: call.answer and (call.question, call.answer), lambda call: 0),
-    Rule(_response_id, lambda call: 0),
+    MatchRule(lambda call: call.answer and (call.question, call.answer), lambda call: 0),
+    MatchRule(_response_id, lambda call: 0),
 ]
-_ACROSS_TRACES = [Rule(clue, _containing) for clue in (_response_id, *_WEAKER_CLUES)]
+_ACROSS_TRACES = [MatchRule(clue, _containing) for clue in (_response_id, *_WEAKER_CLUES)]
 
 
 def distinct_calls(trace: Trace) -> list[Step]:
@@ -134,7 +134,7 @@ def _hand_down(outer: Step, calls: list[Step]) -> None:
         calls[-1].error = calls[-1].error or outer.error
 
 
-def twin_interval(spans: Iterable[Span]) -> tuple[int, int] | None:
+def duplicate_interval(spans: Iterable[Span]) -> tuple[int, int] | None:
     """When this trace ran, in nanoseconds, if a call in it may also be recorded in another trace."""
     spans = list(spans)
     if not any(_started_by_a_library(read_step(span)) for span in spans if not span.parent_id):
@@ -142,11 +142,11 @@ def twin_interval(spans: Iterable[Span]) -> tuple[int, int] | None:
     return min(span.start_ns for span in spans), max(max(span.start_ns, span.end_ns) for span in spans)
 
 
-def may_have_twin(trace: Trace) -> bool:
+def may_have_duplicate(trace: Trace) -> bool:
     return any(map(_started_by_a_library, _roots(trace)))
 
 
-def join_twins(calls: Mapping[Trace, list[Step]]) -> set[Trace]:
+def join_duplicates(calls: Mapping[Trace, list[Step]]) -> set[Trace]:
     """Complete each call from its copy in another trace, and return the traces that are only such copies."""
     trace_of = {call: trace for trace, in_trace in calls.items() for call in in_trace}
     libraries = {call: _scopes(trace, call) for call, trace in trace_of.items()}
@@ -157,7 +157,7 @@ def join_twins(calls: Mapping[Trace, list[Step]]) -> set[Trace]:
             kept.fill_from(copy)
             # The inner record is the nearer to the provider.
             kept.tokens, kept.model = inner.tokens or kept.tokens, inner.model or kept.model
-            kept.twin_steps = trace_of[copy].steps
+            kept.duplicate_steps = trace_of[copy].steps
             copies.add(trace_of[copy])
     return copies
 
@@ -181,7 +181,7 @@ def _is_lone_call(trace: Trace, calls: Mapping[Trace, list[Step]]) -> bool:
     return len(calls[trace]) == 1 and all(root.kind == "call" for root in _roots(trace))
 
 
-def _pair_copies(libraries: Libraries, rules: Sequence[Rule]) -> list[tuple[Step, Step]]:
+def _pair_copies(libraries: Libraries, rules: Sequence[MatchRule]) -> list[tuple[Step, Step]]:
     """Pairs of (earlier, later) records of one call. A record is in one pair at most."""
     if len(set(libraries.values())) < 2:
         rules = [rule for rule in rules if rule.same_library]
@@ -201,7 +201,7 @@ def _pair_copies(libraries: Libraries, rules: Sequence[Rule]) -> list[tuple[Step
     return pairs
 
 
-def _sweep(calls: list[Step], libraries: Libraries, rule: Rule) -> list[tuple[Step, Step]]:
+def _sweep(calls: list[Step], libraries: Libraries, rule: MatchRule) -> list[tuple[Step, Step]]:
     """Give each record the earlier one that ends soonest, which leaves the most choice to the rest."""
     pairs = []
     waiting: dict[frozenset[str], list[Step]] = defaultdict(list)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from reportcard.messages import cut_off_error
 from reportcard.messages.values import dict_of, unpacked
 from reportcard.replies.app_texts import answer_in, is_chat
-from reportcard.replies.requests import Request
+from reportcard.replies.requests import UserRequest
 from reportcard.replies.step import Step
 from reportcard.replies.trace import Trace
 
@@ -47,7 +47,7 @@ class Ending(NamedTuple):
     stopped_by: str | None = None
 
 
-def ending_of(trace: Trace, request: Request) -> Ending:
+def ending_of(trace: Trace, request: UserRequest) -> Ending:
     call = _answering_call(trace, request.calls)
     if call and not any(step.error or step.output or step.triggered for step in request.steps):
         return _answered_by(call, _text_of(call))
@@ -163,7 +163,7 @@ def _text_of(call: Step) -> str | None:
     return call.answer
 
 
-def _returned(trace: Trace, request: Request, call: Step | None) -> str | None:
+def _returned(trace: Trace, request: UserRequest, call: Step | None) -> str | None:
     """The answer in the output of the outermost step that has one, unless a step around that failed."""
     own = set(request.steps)
     for step in trace.path_to(call) if call else _outermost(trace, request):
@@ -185,17 +185,17 @@ def _returned(trace: Trace, request: Request, call: Step | None) -> str | None:
     return None
 
 
-def _outermost(trace: Trace, request: Request) -> list[Step]:
+def _outermost(trace: Trace, request: UserRequest) -> list[Step]:
     """The path to the step that ended last, of those with an output and no such step around them."""
     steps = [step for step in request.steps if step.kind == "other" and step.output]
     return trace.path_to(max(steps, key=lambda step: (step.end_ns, -step.start_ns))) if steps else []
 
 
-def _fails_later(request: Request, step: Step) -> bool:
+def _fails_later(request: UserRequest, step: Step) -> bool:
     return any(other.error and other.kind and other.start_ns >= step.end_ns for other in request.steps)
 
 
-def _ending_with(returned: str, request: Request, call: Step | None, failures: list[Step]) -> Ending:
+def _ending_with(returned: str, request: UserRequest, call: Step | None, failures: list[Step]) -> Ending:
     for other in reversed(request.calls):
         if other.answer and not other.error and other.answer.strip() == returned.strip():
             return _answered_by(other, returned)
@@ -216,7 +216,7 @@ def _answered_by(call: Step, text: str | None) -> Ending:
     return Ending(call, text, cut_off_error(call.finish_reason))
 
 
-def _stopping_guardrail(request: Request, call: Step | None, failures: list[Step]) -> str | None:
+def _stopping_guardrail(request: UserRequest, call: Step | None, failures: list[Step]) -> str | None:
     for step in (*failures, *([call] if call and call.error else ())):
         error = step.error or ""
         if _TRIPPED.search(error) or (step.kind == "guardrail" and _OBJECTION.search(error)):
@@ -227,13 +227,13 @@ def _stopping_guardrail(request: Request, call: Step | None, failures: list[Step
     return None if has_answered else _triggered(request, call)
 
 
-def _triggered(request: Request, call: Step | None = None) -> str | None:
+def _triggered(request: UserRequest, call: Step | None = None) -> str | None:
     """One that let a model call start after it did not stop the request."""
     since = call.start_ns if call else 0
     return next((step.span.name for step in request.steps if step.triggered and step.end_ns > since), None)
 
 
-def _is_fatal(trace: Trace, request: Request, failure: Step, call: Step | None) -> bool:
+def _is_fatal(trace: Trace, request: UserRequest, failure: Step, call: Step | None) -> bool:
     """Whether a failure after the last model call kept the user from getting an answer."""
     if not call or _awaits_tools(call):
         return True
@@ -251,7 +251,7 @@ def _awaits_tools(call: Step) -> bool:
     return (call.finish_reason or "").startswith("tool")
 
 
-def _repeats_an_earlier_failure(request: Request, outer: Step, call: Step) -> bool:
+def _repeats_an_earlier_failure(request: UserRequest, outer: Step, call: Step) -> bool:
     """A span keeps the status that a first attempt gave it, although a second one succeeded."""
     raised = [event.time_ns for event in outer.span.events if event.name == "exception" and event.time_ns]
     if raised:

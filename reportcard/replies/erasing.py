@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from reportcard.model import LogRecord, Span
-from reportcard.replies.building import ERASED, ERASED_PLACES, Answered, answered_in
+from reportcard.replies.building import ERASED, ERASED_PLACES, BuiltReply, answered_in
 from reportcard.replies.dimensions import attributes_for, named_by
 from reportcard.replies.step import Step
 from reportcard.replies.trace import Trace
@@ -86,7 +86,7 @@ def without_erased(
 
 
 def _erased_steps(
-    trace: Trace, requests: list[Answered], gone: list[Answered], until: ErasedUntil
+    trace: Trace, requests: list[BuiltReply], gone: list[BuiltReply], until: ErasedUntil
 ) -> set[Step]:
     of_request = {step: _asker(one) for one in requests for step in one.request.steps}
     erased = {step for one in gone for step in one.request.steps}
@@ -128,9 +128,9 @@ def _blank(step: Step, is_shared: bool, others: set[str]) -> Span:
     )
 
 
-def _asker(one: Answered) -> Asker:
+def _asker(one: BuiltReply) -> Asker:
     return Asker(one.reply.user_id, one.reply.session_id)
 
 
-def _began(one: Answered) -> int:
+def _began(one: BuiltReply) -> int:
     return int(one.reply.timestamp.timestamp() * 1e9) - _ROUNDING_NS if one.reply.timestamp else 0

@@ -17,7 +17,7 @@ _INVENTED_SESSION = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4
 
 
 @dataclass(slots=True)
-class Request:
+class UserRequest:
     calls: list[Step]
     """Its model calls, in order of their end. A request can fail, or be answered, without any."""
     steps: list[Step]
@@ -32,12 +32,12 @@ class _Origin(NamedTuple):
     session_id: str | None
 
 
-def split_requests(trace: Trace, calls: list[Step]) -> list[Request]:
+def split_requests(trace: Trace, calls: list[Step]) -> list[UserRequest]:
     unanswered = _failures_without_calls(trace, calls)
     if not calls and not unanswered:
-        return [Request([], trace.steps)] if _is_answered_without_a_model(trace) else []
+        return [UserRequest([], trace.steps)] if _is_answered_without_a_model(trace) else []
     if len(calls) + len(unanswered) == 1:
-        return [Request(calls, trace.steps)]
+        return [UserRequest(calls, trace.steps)]
 
     groups = [
         (origin, group)
@@ -45,11 +45,11 @@ def split_requests(trace: Trace, calls: list[Step]) -> list[Request]:
         for group in ([steps] if origin.web_request else _by_question(trace, steps))
     ]
     if len(groups) == 1:
-        return [Request(calls, trace.steps)]
+        return [UserRequest(calls, trace.steps)]
     groups.sort(key=lambda group: group[1][0].start_ns)
     steps = _share_steps(trace, [group for _, group in groups])
     return [
-        Request(
+        UserRequest(
             [step for step in group if step.kind == "call"],
             own,
             {name: value for name in ("user_id", "session_id") if (value := getattr(origin, name))},

@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from reportcard.messages import ChatRequest, ChatResponse, Tokens, ToolUse, Turn, last_user_text
+from reportcard.messages import ChatRequest, ChatResponse, TokenCounts, ToolUse, Turn, last_user_text
 from reportcard.model import LogRecord, Span
 
-Kind = Literal["call", "tool", "retrieval", "rerank", "guardrail", "embedding", "other"]
+StepKind = Literal["call", "tool", "retrieval", "rerank", "guardrail", "embedding", "other"]
 
 
 @dataclass(slots=True, eq=False)
 class Step:
     span: Span
-    kind: Kind | None = None
+    kind: StepKind | None = None
     """`call` is a chat call to a model. None for a span that no LLM framework wrote."""
     error: str | None = None
     content_hint: str | None = None
@@ -43,8 +43,8 @@ class Step:
     requested_tier: str | None = None
     model: str | None = None
     response_id: str | None = None
-    tokens: Tokens | None = None
-    twin_steps: Sequence["Step"] = ()
+    tokens: TokenCounts | None = None
+    duplicate_steps: Sequence["Step"] = ()
     """The steps of another trace that only recorded this call again."""
 
     @classmethod
@@ -108,7 +108,7 @@ class Step:
             self.completion = other.completion
         if self.tokens and other.tokens:
             pairs = zip(self.tokens, other.tokens, strict=True)
-            self.tokens = Tokens._make(theirs if ours is None else ours for ours, theirs in pairs)
+            self.tokens = TokenCounts._make(theirs if ours is None else ours for ours, theirs in pairs)
         # The other is the outer record: an instrumentor's, which says more than a provider SDK's own.
         self.content_hint = other.content_hint or self.content_hint
         if self.error and other.error:

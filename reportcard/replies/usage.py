@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from reportcard.messages import Tokens
+from reportcard.messages import TokenCounts
 from reportcard.model import Usage
 from reportcard.replies.step import Step
 
@@ -47,7 +47,7 @@ def _total(counts: list[int | None]) -> int | None:
 
 
 def _usage_of(call: Step) -> Usage:
-    tokens = call.tokens or Tokens()
+    tokens = call.tokens or TokenCounts()
     if call.requested_tier and not tokens.service_tier:
         tokens = tokens._replace(service_tier=call.requested_tier)
     if call.completion and call.completion.tool_calls and not tokens.web_searches:

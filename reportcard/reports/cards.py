@@ -15,7 +15,7 @@ from reportcard.store.grades import load_grades
 from reportcard.store.selection import Order, Selection, keys_named, select_keys
 from reportcard.store.signals import signal_names
 
-_CARDS_A_TURN = 2000
+_CARDS_PER_TRANSACTION = 2000
 _URGENCY = ("fail", "error", "unverified", "pass", "not_applicable")
 
 
@@ -48,8 +48,8 @@ class EnabledChecks:
 def cards_of(store: Store, settings: Settings, keys: Sequence[str]) -> Iterator[Card]:
     """The cards with these keys, in that order, read a few at a time."""
     enabled = EnabledChecks.of(settings)
-    for start in range(0, len(keys), _CARDS_A_TURN):
-        some = keys[start : start + _CARDS_A_TURN]
+    for start in range(0, len(keys), _CARDS_PER_TRANSACTION):
+        some = keys[start : start + _CARDS_PER_TRANSACTION]
         with store.transaction() as db:
             stored, signals = load_grades(db, some), signal_names(db, some)
         for grade in (row.decode() for row in stored):

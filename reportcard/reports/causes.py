@@ -10,7 +10,7 @@ from reportcard.reports.cards import EnabledChecks, cards_of, masked
 from reportcard.reports.comparison import Comparison, RateChange
 from reportcard.reports.groups import labels_of
 from reportcard.store.database import Store
-from reportcard.store.rankings import CauseCount, Commonest, commonest_by_cause, count_by, count_causes
+from reportcard.store.rankings import CauseCount, CommonestValue, commonest_by_cause, count_by, count_causes
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 from reportcard.store.topics import OTHER
 from reportcard.text.shortening import shortened
@@ -22,7 +22,7 @@ _NEARLY_ALL = 0.8
 _ABOVE_CHANCE = 1.25
 
 
-class Example(NamedTuple):
+class CauseExample(NamedTuple):
     """Masked."""
 
     key: str
@@ -30,7 +30,7 @@ class Example(NamedTuple):
     reason: str
 
 
-class Shared(NamedTuple):
+class SharedValue(NamedTuple):
     by: str
     """Either "topic" or "source"."""
     key: str
@@ -64,8 +64,8 @@ class Cause:
     reason: str
     """Without what is particular to one reply."""
     replies: int
-    examples: list[Example]
-    shared: list[Shared]
+    examples: list[CauseExample]
+    shared: list[SharedValue]
 
     @property
     def key(self) -> str:
@@ -128,11 +128,11 @@ def explain_rise(store: Store, settings: Settings, period: Selection, comparison
     return rises
 
 
-def _examples(cards: list[Card], check: str, settings: Settings) -> list[Example]:
+def _examples(cards: list[Card], check: str, settings: Settings) -> list[CauseExample]:
     distinct = {(card.reply.question, card.checks[check].reason): card for card in cards}
     shown = (masked(card, settings) for card in list(distinct.values())[:_EXAMPLES])
     return [
-        Example(
+        CauseExample(
             card.reply.key,
             shortened(" ".join((card.reply.question or "").split()), 120),
             shortened(card.checks[check].reason, 240),
@@ -143,13 +143,13 @@ def _examples(cards: list[Card], check: str, settings: Settings) -> list[Example
 
 def _shared(
     store: Store, settings: Settings, selection: Selection, counts: list[CauseCount], by: str
-) -> Mapping[str, Shared]:
+) -> Mapping[str, SharedValue]:
     """What most of a cause's replies have, unless the other replies have it about as often."""
     with store.transaction() as db:
         total = count_replies(db, selection)
         commonest = commonest_by_cause(db, selection, [one.cause for one in counts], by)
 
-    def explains(found: Commonest, replies: int) -> bool:
+    def explains(found: CommonestValue, replies: int) -> bool:
         elsewhere = (found.everywhere - found.replies) / max(total - replies, 1)
         share = found.replies / replies
         return found.replies > 1 and found.value != OTHER and share >= max(_MOST, _ABOVE_CHANCE * elsewhere)
@@ -161,6 +161,8 @@ def _shared(
     }
     labels = labels_of(store, settings, by, {found.value: found.sample_key for found in telling.values()})
     return {
-        cause: Shared(by, labels[found.value].key, labels[found.value].text, found.replies, found.sample_key)
+        cause: SharedValue(
+            by, labels[found.value].key, labels[found.value].text, found.replies, found.sample_key
+        )
         for cause, found in telling.items()
     }

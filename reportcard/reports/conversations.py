@@ -12,7 +12,7 @@ from reportcard.store.database import Store
 from reportcard.store.signals import session_keys
 
 
-class Turn(NamedTuple):
+class ConversationPlace(NamedTuple):
     """A reply's place in its conversation, counting from 1, and the keys of its neighbours."""
 
     number: int
@@ -27,10 +27,12 @@ def conversation_keys(store: Store, key: str) -> list[str]:
         return session_keys(db, key)
 
 
-def turn_of(store: Store, key: str) -> Turn:
+def turn_of(store: Store, key: str) -> ConversationPlace:
     keys = conversation_keys(store, key) or [key]
     place = keys.index(key)
-    return Turn(place + 1, len(keys), keys[place - 1] if place else None, next(iter(keys[place + 1 :]), None))
+    return ConversationPlace(
+        place + 1, len(keys), keys[place - 1] if place else None, next(iter(keys[place + 1 :]), None)
+    )
 
 
 def masked_together(cards: list[Card], settings: Settings) -> list[Card]:

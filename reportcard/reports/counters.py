@@ -13,7 +13,7 @@ from reportcard.model import STATUSES, Family, Status, family_status
 from reportcard.reports.cards import EnabledChecks
 from reportcard.reports.final_verdicts import final_families
 from reportcard.store.database import DiskFullError, Store
-from reportcard.store.reporting import Series, Uncounted, load_counters, save_counters, take_uncounted
+from reportcard.store.reporting import Series, UncountedGroup, load_counters, save_counters, take_uncounted
 
 LATENCY_BOUNDS_S = (0.1, 0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 7.5, 10, 15, 20, 30, 60, 120, inf)
 MOST_DEPLOYMENTS = 100
@@ -39,7 +39,9 @@ def updated_counters(store: Store, settings: Settings, *, keeps_scoring: bool) -
         return load_counters(db)
 
 
-def _amounts(new: Uncounted, family_of: Mapping[str, Family]) -> Iterator[tuple[str, tuple[str, ...], float]]:
+def _amounts(
+    new: UncountedGroup, family_of: Mapping[str, Family]
+) -> Iterator[tuple[str, tuple[str, ...], float]]:
     """Zeros are given too: `rate` misses the first failure of a series that starts at 1."""
     for family in new.families:
         checks: dict[str, Status] = {

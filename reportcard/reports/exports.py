@@ -8,9 +8,9 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from reportcard.controls import with_controls_escaped
 from reportcard.model import FAMILIES, Card
 from reportcard.reports.records import card_record, finding_record
+from reportcard.terminal_escapes import with_controls_escaped
 
 _ROWS_A_GROUP = 5000
 _TEXT, _TEXTS, _JSON, _TIME = pa.string(), pa.list_(pa.string()), pa.json_(), pa.timestamp("us", "UTC")

@@ -10,7 +10,7 @@ from reportcard.errors import InputError
 from reportcard.model import FAMILIES, Family, Status, family_status
 from reportcard.reports.cards import EnabledChecks
 from reportcard.store.dimensions import DIMENSIONS, PERIODS, TAG
-from reportcard.store.selection import Verdict, Where
+from reportcard.store.selection import StatusTest, Where
 
 NO_VALUE = "(none)"
 """As the value of a filter: the replies that have none."""
@@ -78,7 +78,7 @@ def parse_moment(text: str) -> datetime:
 
 def verdict_filter(
     settings: Settings, family: Family | None = None, check: str | None = None, status: Status | None = None
-) -> Verdict | None:
+) -> StatusTest | None:
     """Accepts replies whose check, else family, else any family has the status (`fail` if none is given)."""
     if not (family or check or status):
         return None

@@ -45,7 +45,7 @@ class Group:
         return self.key or NO_VALUE
 
 
-class Label(NamedTuple):
+class GroupLabel(NamedTuple):
     key: str
     text: str
     about: str | None = None
@@ -90,11 +90,11 @@ def group_replies(
 
 def labels_of(
     store: Store, settings: Settings, by: str, samples: Mapping[str, str], *, reveal: bool = False
-) -> dict[str, Label]:
+) -> dict[str, GroupLabel]:
     """How each value is shown. `samples` has the key of a reply that has it."""
     if by == "topic":
         names = topic_names(store, samples.keys())
-        return {topic: Label(topic, str(names[topic]), names[topic].question) for topic in samples}
+        return {topic: GroupLabel(topic, str(names[topic]), names[topic].question) for topic in samples}
     if by == "source":
         with store.transaction() as db:
             replies = {reply.key: reply for reply in load_replies(db, list({*samples.values()}))}
@@ -104,24 +104,24 @@ def labels_of(
         }
     shown = {value: value if reveal else _masked_value(by, value, settings) for value in samples}
     return {
-        value: Label(value if shown[value] == value else SAME_AS + key, shown[value])
+        value: GroupLabel(value if shown[value] == value else SAME_AS + key, shown[value])
         for value, key in samples.items()
     }
 
 
-def _source_label(name: str, reply: Reply, masking: Settings | None) -> Label:
+def _source_label(name: str, reply: Reply, masking: Settings | None) -> GroupLabel:
     if name.startswith(TOOL) or not (document := dict(named_documents(reply)).get(name)):
-        return Label(name, name)
+        return GroupLabel(name, name)
     shown = document
     if masking:
         [shown] = Masker(Reply(contexts=(document,), mentions=reply.mentions), masking).reply().contexts or ()
     names = {document.title: shown.title, document.url: shown.url, document.id: shown.id}
     opening = shortened(" ".join(shown.text.split()), 90)
     if name not in names:
-        return Label(name, opening or name)
+        return GroupLabel(name, opening or name)
     text = names[name] or name
     key = name if text == name else source_digest(name)
-    return Label(key, text, shown.title if shown.title != text else opening)
+    return GroupLabel(key, text, shown.title if shown.title != text else opening)
 
 
 def _masked_value(key: str, value: str, settings: Settings) -> str:

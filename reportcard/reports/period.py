@@ -10,7 +10,6 @@ import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reportcard.config import Settings
-from reportcard.controls import with_controls_escaped, without_controls
 from reportcard.files import write_whole
 from reportcard.model import FAMILIES, Card, family_status
 from reportcard.reports.budgets import BudgetResult, budget_results
@@ -26,6 +25,7 @@ from reportcard.reports.summary import Summary
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
+from reportcard.terminal_escapes import with_controls_escaped, without_controls
 from reportcard.text import figures
 from reportcard.text.marks import answer_pieces
 

@@ -8,7 +8,7 @@ from reportcard.errors import InputError, did_you_mean
 from reportcard.signals import SIGNALS
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, Selection
-from reportcard.store.signals import Step, count_signals
+from reportcard.store.signals import TimeStep, count_signals
 
 
 @dataclass
@@ -22,7 +22,7 @@ class SignalCounts:
 
 
 def signal_trend(
-    store: Store, selection: Selection = PRODUCTION, step: Step = "day"
+    store: Store, selection: Selection = PRODUCTION, step: TimeStep = "day"
 ) -> dict[datetime, SignalCounts]:
     """By the start of each hour, day or week that has replies, in order. Times are UTC, with no zone."""
     with store.transaction() as db:

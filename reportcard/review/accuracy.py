@@ -19,7 +19,7 @@ _WORTH_A_CHANGE = 0.05
 _CHANCE = 0.01
 
 
-class Comparison(NamedTuple):
+class VerdictPair(NamedTuple):
     """What people and the machine said about one reply."""
 
     bad: bool
@@ -69,7 +69,7 @@ def standing(
     name: str,
     kind: Literal["check", "signal"],
     against: Literal["reviews", "labels"],
-    compared: Sequence[Comparison],
+    compared: Sequence[VerdictPair],
 ) -> CheckAccuracy:
     by_week = defaultdict(list)
     for one in compared:
@@ -86,7 +86,7 @@ def standing(
     return CheckAccuracy(name, kind, against, accuracy(compared), weeks, drifted, versions)
 
 
-def accuracy(compared: Sequence[Comparison]) -> Accuracy:
+def accuracy(compared: Sequence[VerdictPair]) -> Accuracy:
     """The flagged sample holds only what was caught, so it counts for precision alone."""
     raised = [one.bad for one in compared if one.status == "fail"]
     fair = [one for one in compared if not one.flagged]
@@ -105,7 +105,7 @@ def kappa(pairs: Iterable[tuple[bool, bool]]) -> float | None:
     return _kappa_of(Counter(pairs))
 
 
-def suggest_threshold(compared: Sequence[Comparison], current: float) -> Suggestion | None:
+def suggest_threshold(compared: Sequence[VerdictPair], current: float) -> Suggestion | None:
     """The cut that agrees best with the labels. It is the current one unless another is clearly better."""
     scored = sorted((one.score, one.bad) for one in compared if one.score is not None and not one.flagged)
     bad = sum(is_bad for _, is_bad in scored)

@@ -11,9 +11,9 @@ from reportcard.config import Settings
 from reportcard.model import Finding, Status
 from reportcard.review.accuracy import (
     CheckAccuracy,
-    Comparison,
     ReviewerPair,
     Suggestion,
+    VerdictPair,
     reviewer_pairs,
     standing,
     suggest_threshold,
@@ -61,7 +61,7 @@ class AgreementReport:
     judge: list[JudgeAgreement]
 
 
-class _Seen(NamedTuple):
+class _MachineVerdicts(NamedTuple):
     """What the machine made of a reply that people have seen."""
 
     findings: dict[str, Finding]
@@ -73,13 +73,13 @@ class _Seen(NamedTuple):
     def statuses(self) -> dict[str, Status]:
         return {name: finding.status for name, finding in self.findings.items()}
 
-    def by_check(self, check: str, bad: bool) -> Comparison:
+    def by_check(self, check: str, bad: bool) -> VerdictPair:
         found = self.findings.get(check, _NOT_SCORED)
         score = found.score if found.by == "model" else None
-        return Comparison(bad, found.status, self.week, self.flagged, score, found.fingerprint)
+        return VerdictPair(bad, found.status, self.week, self.flagged, score, found.fingerprint)
 
-    def by_status(self, status: Status, bad: bool) -> Comparison:
-        return Comparison(bad, status, self.week, self.flagged)
+    def by_status(self, status: Status, bad: bool) -> VerdictPair:
+        return VerdictPair(bad, status, self.week, self.flagged)
 
 
 def measure_agreement(store: Store, settings: Settings, margin: float = 0.05) -> AgreementReport:
@@ -98,7 +98,9 @@ def measure_agreement(store: Store, settings: Settings, margin: float = 0.05) ->
     graded = {grade.reply.key: grade.findings for grade in (row.decode() for row in stored)}
     for key, findings in (graded | pruned.findings).items():
         day = times[key].date()
-        seen[key] = _Seen(findings, signals.get(key, ()), day - timedelta(day.weekday()), key in flagged)
+        seen[key] = _MachineVerdicts(
+            findings, signals.get(key, ()), day - timedelta(day.weekday()), key in flagged
+        )
     wrong = wrong_or_right(review for review in reviews if review.key in seen)
     checks = {check.name for check in enabled_checks(settings)}
     labelled = _by_check(
@@ -121,17 +123,19 @@ def measure_agreement(store: Store, settings: Settings, margin: float = 0.05) ->
     )
 
 
-def _by_check(labels: Iterable[Label], seen: Mapping[str, _Seen]) -> dict[str, dict[str, Comparison]]:
+def _by_check(
+    labels: Iterable[Label], seen: Mapping[str, _MachineVerdicts]
+) -> dict[str, dict[str, VerdictPair]]:
     votes = defaultdict(list)
     for label in labels:
         votes[label.check_name, label.key].append(label.label == "fail")
-    compared: dict[str, dict[str, Comparison]] = defaultdict(dict)
+    compared: dict[str, dict[str, VerdictPair]] = defaultdict(dict)
     for (check, key), cast in votes.items():
         compared[check][key] = seen[key].by_check(check, bool(majority(cast)))
     return dict(compared)
 
 
-def _against_reviews(reviewed: list[tuple[_Seen, bool]]) -> Iterator[CheckAccuracy]:
+def _against_reviews(reviewed: list[tuple[_MachineVerdicts, bool]]) -> Iterator[CheckAccuracy]:
     """The checks on claims, and the signals, as ways of finding the replies that reviewers call wrong."""
     if not reviewed:
         return
@@ -149,9 +153,9 @@ def _against_reviews(reviewed: list[tuple[_Seen, bool]]) -> Iterator[CheckAccura
 
 
 def _thresholds(
-    labelled: Mapping[str, dict[str, Comparison]],
+    labelled: Mapping[str, dict[str, VerdictPair]],
     wrong: Mapping[str, bool],
-    seen: Mapping[str, _Seen],
+    seen: Mapping[str, _MachineVerdicts],
     settings: Settings,
 ) -> dict[str, Suggestion | None]:
     # The reviewers' first question is groundedness's own, so an answer to it stands in for a label.

@@ -19,13 +19,13 @@ from reportcard.store.reviews import Round
 FEWEST_LABELS = 30
 """With fewer, most groups have next to none, and the corrected rate is not given."""
 
-Group = TypeVar("Group", bound=str)
+_Stratum = TypeVar("_Stratum", bound=str)
 
 CLAIM_CHECKS = ("groundedness", "number_check", "citation_accuracy", "correctness", "task_completion")
 """The checks that look for what the reviewers' first question asks about."""
 
 
-class Labelled(NamedTuple):
+class LabelledReply(NamedTuple):
     """A reply of a random sample."""
 
     wrong: bool
@@ -46,13 +46,13 @@ class RateEstimate:
         return (self.high - self.low) / 2
 
 
-def labelled_rate(labels: Sequence[Labelled]) -> RateEstimate:
+def labelled_rate(labels: Sequence[LabelledReply]) -> RateEstimate:
     """From the labels alone, with Wilson's interval."""
     share, size = _weighted_share(labels)
     return RateEstimate(share, *wilson_interval(share, size))
 
 
-def corrected_rate(labels: Sequence[Labelled], replies: Mapping[Group, int]) -> RateEstimate:
+def corrected_rate(labels: Sequence[LabelledReply], replies: Mapping[_Stratum, int]) -> RateEstimate:
     """From the labels and the number of `replies` in each group."""
     total = sum(replies.values())
     unknown = RateEstimate(_weighted_share(labels)[0], 0, 1)
@@ -75,7 +75,7 @@ def labels_needed(labelled: int, rate: RateEstimate | None, margin: float) -> in
     return max(wanted, FEWEST_LABELS, labelled) - labelled
 
 
-def _group_rate(labels: Sequence[Labelled]) -> RateEstimate:
+def _group_rate(labels: Sequence[LabelledReply]) -> RateEstimate:
     """Jeffreys' interval."""
     from scipy.special import betaincinv
 
@@ -84,7 +84,7 @@ def _group_rate(labels: Sequence[Labelled]) -> RateEstimate:
     return RateEstimate(share, float(low), float(high))
 
 
-def _weighted_share(labels: Sequence[Labelled]) -> tuple[float, float]:
+def _weighted_share(labels: Sequence[LabelledReply]) -> tuple[float, float]:
     """The share that is wrong, and how many labels of equal weight would tell as much (Kish)."""
     total = sum(label.weight for label in labels)
     share = sum(label.weight for label in labels if label.wrong) / total
@@ -101,7 +101,7 @@ class RoundResult(NamedTuple):
 
     @property
     def rate(self) -> RateEstimate | None:
-        return labelled_rate([Labelled(wrong, "") for wrong in self.random]) if self.random else None
+        return labelled_rate([LabelledReply(wrong, "") for wrong in self.random]) if self.random else None
 
 
 @dataclass(frozen=True)
@@ -151,14 +151,14 @@ def error_rate(
     margin: float,
 ) -> ErrorRate:
     """`traffic` counts each round's replies by their statuses."""
-    labels: list[Labelled] = []
+    labels: list[LabelledReply] = []
     covered = set()
     for drawn in rounds:
         if keys := [key for key in drawn.random if key in wrong]:
             covered.add(drawn.number)
             # A busy week must weigh more than a quiet one with as many labels.
             weight = drawn.replies / len(keys)
-            labels += [Labelled(wrong[key], claims_verdict(statuses_of[key]), weight) for key in keys]
+            labels += [LabelledReply(wrong[key], claims_verdict(statuses_of[key]), weight) for key in keys]
     groups: Counter[Status] = Counter()
     for number, statuses, count in traffic:
         if number in covered:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from reportcard.model.finding import Decider
+from reportcard.model.card import Decider
 from reportcard.stats import Proportion, cohens_kappa
 from reportcard.store.database import Store
 from reportcard.store.grades import load_grades

@@ -19,27 +19,29 @@ _WEEKS_SHOWN = 5
 _NOTHING = "–"
 
 
-class Figure(NamedTuple):
+class HeadlineFigure(NamedTuple):
     label: str
     value: str
     note: str
 
 
-def figures(report: AgreementReport) -> Iterator[Figure]:
+def figures(report: AgreementReport) -> Iterator[HeadlineFigure]:
     rate = report.error_rate
     if not rate.from_labels:
-        yield Figure("Error rate", UNKNOWN, "No reply of a random sample has been reviewed.")
+        yield HeadlineFigure("Error rate", UNKNOWN, "No reply of a random sample has been reviewed.")
         return
     counts = f"{rate.wrong:,} of {rate.labelled:,} random replies were wrong"
     weighted = sum(bool(result.random) for result in report.rounds) > 1
     counts += ", each round weighted by its traffic" if weighted else ""
-    yield Figure("Error rate", percent(rate.from_labels.share), f"{_interval(rate.from_labels)}; {counts}.")
+    yield HeadlineFigure(
+        "Error rate", percent(rate.from_labels.share), f"{_interval(rate.from_labels)}; {counts}."
+    )
     if rate.corrected and rate.narrower_by is not None:
         gain = f"{rate.narrower_by:.0%} narrower" if rate.narrower_by >= 0.01 else "no narrower"
         note = f"{_interval(rate.corrected)}, {gain} than from labels alone."
-        yield Figure("Corrected rate", percent(rate.corrected.share), note)
+        yield HeadlineFigure("Corrected rate", percent(rate.corrected.share), note)
     else:
-        yield Figure("Corrected rate", UNKNOWN, f"It takes {FEWEST_LABELS} labels of random replies.")
+        yield HeadlineFigure("Corrected rate", UNKNOWN, f"It takes {FEWEST_LABELS} labels of random replies.")
     yield _by_checks(rate.by_checks)
 
 
@@ -66,8 +68,8 @@ def advice(report: AgreementReport) -> Iterator[str]:
             yield f"The {' and '.join(one.drifted)} of {one.name} drifted in the week of {max(one.weeks)}."
 
 
-def _by_checks(tally: Tally) -> Figure:
-    return Figure("The checks alone", tally.figure, f"The checks on claims: {tally.breakdown}.")
+def _by_checks(tally: Tally) -> HeadlineFigure:
+    return HeadlineFigure("The checks alone", tally.figure, f"The checks on claims: {tally.breakdown}.")
 
 
 def _interval(rate: RateEstimate) -> str:

@@ -46,7 +46,7 @@ _CUT = "… [cut: the dashboard shows all of it]"
 
 
 @dataclass
-class Returned:
+class ReturnedSheet:
     """What a sheet held."""
 
     reviews: list[Review] = field(default_factory=list)
@@ -66,9 +66,9 @@ def write_sheet(store: Store, settings: Settings, drawn: Round, path: Path) -> N
     write_table(path, map(_row, review_items(store, settings, mixed(drawn))), choices=choices)
 
 
-def import_sheet(store: Store, settings: Settings, path: Path, reviewer: str | None = None) -> Returned:
+def import_sheet(store: Store, settings: Settings, path: Path, reviewer: str | None = None) -> ReturnedSheet:
     """Store the rows that were filled in. `reviewer` signs those that name nobody."""
-    returned, rows = Returned(), []
+    returned, rows = ReturnedSheet(), []
     for row in read_table(path, _COLUMNS):
         if isinstance(row, BadRow):
             returned.bad_rows.append(row)

@@ -19,20 +19,26 @@ from reportcard.pipeline.drain import drain, is_being_served
 from reportcard.pipeline.pending import count_pending
 from reportcard.store.copying import is_rewrite_owed
 from reportcard.store.database import Store
-from reportcard.store.health import Contents, contents, recent_problems, recent_scopes, recent_traced_keys
+from reportcard.store.health import (
+    StoreContents,
+    contents,
+    recent_problems,
+    recent_scopes,
+    recent_traced_keys,
+)
 from reportcard.store.replies import load_replies
 
 _LOW_DISK_BYTES = 10**9
 _CLOCK_SLACK = timedelta(hours=1)
 
 
-class Note(NamedTuple):
+class Diagnosis(NamedTuple):
     level: Literal["ok", "warning", "problem"]
     finding: str
     advice: str = ""
 
 
-def diagnose(store: Store, config: Path | None, endpoint: str) -> Iterator[Note]:
+def diagnose(store: Store, config: Path | None, endpoint: str) -> Iterator[Diagnosis]:
     yield from _receiver(store, endpoint)
     yield from _exporter_variables()
     settings = None
@@ -40,10 +46,10 @@ def diagnose(store: Store, config: Path | None, endpoint: str) -> Iterator[Note]
         all_checks(loaded := load_settings(config))
         settings = loaded
     except ReportcardError as error:
-        yield Note("problem", f"The settings are wrong. {error}")
+        yield Diagnosis("problem", f"The settings are wrong. {error}")
     if not store.folder.is_dir():
         advice = "Run this in the folder where `reportcard serve` runs, or give both the same --data."
-        yield Note("problem", f"There is no data folder at {store.folder}.", advice)
+        yield Diagnosis("problem", f"There is no data folder at {store.folder}.", advice)
         return
     try:
         drain(store)
@@ -52,13 +58,13 @@ def diagnose(store: Store, config: Path | None, endpoint: str) -> Iterator[Note]
             yield from _scoring(store, settings)
     except ReportcardError as error:
         waiting = Inbox(store.inbox).backlog().bytes
-        yield Note(
+        yield Diagnosis(
             "problem", f"The database cannot be used. {error}", f"{waiting:,} bytes wait in the inbox."
         )
     yield from _folder(store)
 
 
-def _receiver(store: Store, endpoint: str) -> Iterator[Note]:
+def _receiver(store: Store, endpoint: str) -> Iterator[Diagnosis]:
     served = is_being_served(store)
     try:
         answers = "reportcard" in httpx.get(f"{endpoint}/healthz", timeout=3, trust_env=False).text
@@ -66,20 +72,20 @@ def _receiver(store: Store, endpoint: str) -> Iterator[Note]:
     except (httpx.HTTPError, httpx.InvalidURL):
         answers, trouble = False, f"Nothing answers at {endpoint}."
     if answers and served:
-        yield Note("ok", f"The receiver answers at {endpoint}.")
+        yield Diagnosis("ok", f"The receiver answers at {endpoint}.")
     elif answers:
         advice = "It printed its data folder when it started. Give every command that folder with --data."
-        yield Note("problem", f"The receiver at {endpoint} does not store into {store.folder}.", advice)
+        yield Diagnosis("problem", f"The receiver at {endpoint} does not store into {store.folder}.", advice)
     elif served:
         advice = "Point the app's exporter at the address that `serve` printed, and name it here with --port."
-        yield Note("warning", f"{trouble} `serve` is running for this data folder, elsewhere.", advice)
+        yield Diagnosis("warning", f"{trouble} `serve` is running for this data folder, elsewhere.", advice)
     else:
-        yield Note(
+        yield Diagnosis(
             "warning", trouble, "To receive spans, run `reportcard serve`. Reply logs need no receiver."
         )
 
 
-def _exporter_variables() -> Iterator[Note]:
+def _exporter_variables() -> Iterator[Diagnosis]:
     """They count only if the app is started from a shell like this one."""
     base = os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT", "").rstrip("/")
     traces = os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "").rstrip("/")
@@ -99,74 +105,82 @@ def _exporter_variables() -> Iterator[Note]:
         "HTTP is sent to 4317, the gRPC port. Use 4318.": protocol.startswith("http")
         and base.endswith(":4317"),
     }
-    yield from (Note("problem", f"In this shell, {mistake}") for mistake, made in mistakes.items() if made)
+    yield from (
+        Diagnosis("problem", f"In this shell, {mistake}") for mistake, made in mistakes.items() if made
+    )
 
 
-def _folder(store: Store) -> Iterator[Note]:
+def _folder(store: Store) -> Iterator[Diagnosis]:
     free = shutil.disk_usage(store.folder).free
     if free < _LOW_DISK_BYTES:
-        yield Note("warning", f"The disk has {free / 1e6:,.0f} MB free.", store.how_to_make_room())
+        yield Diagnosis("warning", f"The disk has {free / 1e6:,.0f} MB free.", store.how_to_make_room())
     if is_rewrite_owed(store):
         advice = "The next command that has room for a second copy rewrites the file."
-        yield Note("warning", "Deleted text is still in the database's file.", advice)
+        yield Diagnosis("warning", "Deleted text is still in the database's file.", advice)
     if store.folder.stat().st_mode & 0o077:
-        yield Note("warning", f"Other users can read {store.folder}.", "Close it with chmod 700.")
+        yield Diagnosis("warning", f"Other users can read {store.folder}.", "Close it with chmod 700.")
     if files := Inbox(store.inbox).set_aside_files():
         advice = "`reportcard rebuild` tries the undamaged ones again. Damaged ones can be deleted."
-        yield Note("warning", f"Files set aside in {files[0].parent}: {len(files):,}.", advice)
+        yield Diagnosis("warning", f"Files set aside in {files[0].parent}: {len(files):,}.", advice)
 
 
-def _stored(store: Store) -> Iterator[Note]:
+def _stored(store: Store) -> Iterator[Diagnosis]:
     with store.transaction() as db:
         held, problems, scopes = contents(db), recent_problems(db), recent_scopes(db)
         recent = load_replies(db, recent_traced_keys(db))
     for problem in problems:
         when = f"Recorded: {problem.times:,}, last at {_clock(problem.last_seen)}."
-        yield Note("warning", f"{problem.cause[0].upper()}{problem.cause[1:]}.", when)
+        yield Diagnosis("warning", f"{problem.cause[0].upper()}{problem.cause[1:]}.", when)
     yield from _arrivals(store, held)
     if scopes and not any(gave_replies for *_, gave_replies in scopes):
         senders = ", ".join(f"{scope[:80] or 'unnamed'} ({spans:,})" for scope, spans, _ in scopes)
         advice = (
             "Instrument the LLM client itself, and see that no sampler or Collector filter drops its spans."
         )
-        yield Note("problem", f"None of the latest spans is a model call. They come from: {senders}.", advice)
+        yield Diagnosis(
+            "problem", f"None of the latest spans is a model call. They come from: {senders}.", advice
+        )
     for hint, count in Counter(reply.content_hint for reply in recent if reply.content_hint).items():
-        yield Note(
+        yield Diagnosis(
             "warning", f"{count} of the latest {len(recent)} replies were recorded without text.", hint
         )
 
 
-def _arrivals(store: Store, held: Contents) -> Iterator[Note]:
+def _arrivals(store: Store, held: StoreContents) -> Iterator[Diagnosis]:
     if held.last_received:
-        yield Note("ok", f"Spans stored: {held.spans:,}, the last at {_clock(held.last_received)}.")
+        yield Diagnosis("ok", f"Spans stored: {held.spans:,}, the last at {_clock(held.last_received)}.")
     elif held.logs:
-        yield Note("problem", "Log records have arrived, but no span.", "Export traces to the same address.")
+        yield Diagnosis(
+            "problem", "Log records have arrived, but no span.", "Export traces to the same address."
+        )
     elif not held.replies:
         advice = (
             "Set OTEL_EXPORTER_OTLP_ENDPOINT in the app. A short script must call force_flush() on its"
             " tracer provider before it ends. Inside a container, localhost is the container."
         )
-        yield Note("problem", f"No span has reached {store.folder}.", advice)
+        yield Diagnosis("problem", f"No span has reached {store.folder}.", advice)
     if held.newest_reply:
         count = held.replies["production"]
-        yield Note("ok", f"Replies: {count:,}, the newest from {_clock(held.newest_reply)}.")
+        yield Diagnosis("ok", f"Replies: {count:,}, the newest from {_clock(held.newest_reply)}.")
         if held.newest_reply > datetime.now(UTC) + _CLOCK_SLACK:
-            yield Note("warning", "That is in the future.", "Check the app's clock: time filters go by it.")
+            yield Diagnosis(
+                "warning", "That is in the future.", "Check the app's clock: time filters go by it."
+            )
     elif held.replies:
         advice = "Production figures leave them out. See them with `reportcard cards --run NAME`."
-        yield Note("warning", "Every reply comes from a load test or a suite.", advice)
+        yield Diagnosis("warning", "Every reply comes from a load test or a suite.", advice)
 
 
-def _scoring(store: Store, settings: Settings) -> Iterator[Note]:
+def _scoring(store: Store, settings: Settings) -> Iterator[Diagnosis]:
     pending = count_pending(store, settings)
     if pending["models"]:
         finding = f"Replies waiting for rules: {pending['rules']:,}; for local models: {pending['models']:,}."
-        yield Note(
+        yield Diagnosis(
             "warning", finding, "`reportcard score` does that work, as does `serve` without --no-score."
         )
     if not models_installed():
         finding = "The local models are not installed, so some checks stay unverified."
-        yield Note("warning", finding, f"Run: {INSTALL_COMMAND}")
+        yield Diagnosis("warning", finding, f"Run: {INSTALL_COMMAND}")
 
 
 def _clock(moment: datetime) -> str:

@@ -16,13 +16,13 @@ from reportcard.pipeline import erasing
 from reportcard.pipeline.drain import INTAKE, drain, store_files
 from reportcard.pipeline.feedback import FEEDBACK, feedback_inbox
 from reportcard.pipeline.parsing import ParsedBatch
-from reportcard.pipeline.rebuild import store_draft
+from reportcard.pipeline.rebuild import store_parsed
 from reportcard.replies.dimensions import attributes_for
 from reportcard.store import copying, erasure
 from reportcard.store.database import DiskFullError, Store, StoreBusy
 from reportcard.store.erasure import DeletionSet, Subject
 from reportcard.store.erasure_marks import add_marks, marks_of_forget
-from reportcard.store.health import Contents, contents
+from reportcard.store.health import StoreContents, contents
 from reportcard.store.pruned_reviews import keep_counts
 from reportcard.store.spans import all_trace_ids
 
@@ -31,7 +31,7 @@ _NOT_BACKED_UP = shutil.ignore_patterns("*.lock", "*.unfinished*", "spill", "set
 
 
 @dataclass(frozen=True)
-class Forgotten:
+class ForgetResult:
     deletion: DeletionSet
     from_set_aside: bool
     mentions: dict[str, int]
@@ -50,12 +50,12 @@ def prune(store: Store, before: datetime, *, with_runs: bool = False, dry_run: b
         for path in Inbox(store.inbox).set_aside_files():
             if path.stat().st_mtime < before.timestamp():
                 path.unlink()
-        store_draft(store, ParsedBatch.of(), also=shared)
+        store_parsed(store, ParsedBatch.of(), also=shared)
         copying.rewrite(store)
     return deletion
 
 
-def forget(store: Store, subject: Subject, name: str, *, dry_run: bool = False) -> Forgotten:
+def forget(store: Store, subject: Subject, name: str, *, dry_run: bool = False) -> ForgetResult:
     inbox = Inbox(store.inbox)
     inbox.take_back()
     _open_existing(store)
@@ -65,7 +65,7 @@ def forget(store: Store, subject: Subject, name: str, *, dry_run: bool = False) 
             deletion = erasure.belonging_to(db, subject, name, attributes_for(f"{subject}_id"))
             from_set_aside = bool(inbox.set_aside_files()) and (bool(deletion) or set_aside is not None)
             if dry_run:
-                return Forgotten(deletion, from_set_aside, {})
+                return ForgetResult(deletion, from_set_aside, {})
             # Before the commit: a second try finds nothing that leads to them.
             if from_set_aside:
                 inbox.remove_set_aside(
@@ -74,10 +74,10 @@ def forget(store: Store, subject: Subject, name: str, *, dry_run: bool = False) 
             shared = erasing.forget(store, db, subject, name, deletion)
         inbox.remove_unfinished()
         feedback_inbox(store).remove_unfinished()
-        store_draft(store, ParsedBatch.of(), also=shared)
+        store_parsed(store, ParsedBatch.of(), also=shared)
         copying.rewrite(store)
     with store.transaction() as db:
-        return Forgotten(deletion, from_set_aside, erasure.mentions(db, name))
+        return ForgetResult(deletion, from_set_aside, erasure.mentions(db, name))
 
 
 def back_up(store: Store, target: Path) -> None:
@@ -102,7 +102,7 @@ def back_up(store: Store, target: Path) -> None:
         copying.back_up(copy, target)
 
 
-def restore(store: Store, backup: Path, *, replace: bool) -> Contents:
+def restore(store: Store, backup: Path, *, replace: bool) -> StoreContents:
     """Spans that wait in the inbox are added to what is restored, and who was forgotten here stays so."""
     if not backup.is_file():
         raise InputError(f"{backup}: there is no such file.")
@@ -152,7 +152,7 @@ def rebuild(store: Store, on_progress: Callable[[str, int, int], None]) -> tuple
         on_progress("Traces", start, len(trace_ids))
         with store.locked(INTAKE):
             some = trace_ids[start : start + _TRACES_AT_ONCE]
-            new_replies += store_draft(store, ParsedBatch.of(), also=some).replies
+            new_replies += store_parsed(store, ParsedBatch.of(), also=some).replies
     return len(trace_ids), new_replies
 
 

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from reportcard.config import Settings
 from reportcard.errors import ReportcardError
 from reportcard.ingest.intake import Intake
-from reportcard.server.processes import Child
+from reportcard.server.processes import ChildProcess
 from reportcard.store.database import Store
 from reportcard.store.reporting import Series
 
@@ -34,7 +34,7 @@ class Metrics:
     store: Store
     settings: Settings
     intake: Intake
-    children: Sequence[Child]
+    children: Sequence[ChildProcess]
     keeps_scoring: bool
 
     def route(self) -> Route:

@@ -16,7 +16,7 @@ _LONGEST_PAUSE_S = 60
 log = logging.getLogger(__name__)
 
 
-class Child:
+class ChildProcess:
     """A process that is started again when it dies, less and less eagerly if it keeps dying."""
 
     def __init__(self, name: str, start: Callable[[], subprocess.Popen[Any]]) -> None:
@@ -57,8 +57,8 @@ class Child:
             log.warning("%s", error)
 
 
-def worker(job: str, store: Store, config: Path | None, keeps_scoring: bool) -> Child:
+def worker(job: str, store: Store, config: Path | None, keeps_scoring: bool) -> ChildProcess:
     # -P keeps the current folder, which may hold anything, off the import path.
     command = [sys.executable, "-P", "-m", "reportcard.server.worker", job, str(store.folder)]
     command += [str(config or ""), "score" if keeps_scoring else ""]
-    return Child(job, lambda: subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True))
+    return ChildProcess(job, lambda: subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True))

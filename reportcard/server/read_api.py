@@ -15,7 +15,7 @@ from starlette.routing import Route
 from reportcard.config import Settings
 from reportcard.errors import InputError, ReportcardError
 from reportcard.ingest.access import TOKEN_VARIABLE, require_token
-from reportcard.ingest.intake import Refusal
+from reportcard.ingest.intake import RequestRefusedError
 from reportcard.server.routes import json_response
 from reportcard.store.access_key import ACCESS_KEY_FILE, access_key
 from reportcard.store.database import Store
@@ -42,7 +42,7 @@ def read_routes(store: Store, settings: Settings, token: str | None) -> list[Rou
             require_token(token or access_key(store), request.headers.get("authorization", ""))
             drain(store)
             return read(store, settings, request)
-        except Refusal:
+        except RequestRefusedError:
             return _failure(HTTPStatus.UNAUTHORIZED, _NO_TOKEN, {"WWW-Authenticate": "Bearer"})
         except InputError as error:
             return _failure(HTTPStatus.BAD_REQUEST, str(error))

@@ -17,7 +17,7 @@ from starlette.routing import Route
 from reportcard.config import Settings
 from reportcard.errors import InputError
 from reportcard.ingest.http_limits import media_type
-from reportcard.ingest.intake import MAX_INBOX_FILES, Refusal, busy
+from reportcard.ingest.intake import MAX_INBOX_FILES, RequestRefusedError, busy
 from reportcard.store.database import Store
 
 MAX_REQUEST_BYTES = 2**20
@@ -32,18 +32,22 @@ def api_routes(store: Store, settings: Settings) -> list[Route]:
 
 async def _handle(handler: Callable[[dict[str, Any]], Response], request: Request) -> Response:
     if media_type(request.headers) != _JSON:
-        raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"its Content-Type must be {_JSON}")
+        raise RequestRefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"its Content-Type must be {_JSON}")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_REQUEST_BYTES:
-            raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {MAX_REQUEST_BYTES // 2**20} MiB")
+            raise RequestRefusedError(
+                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {MAX_REQUEST_BYTES // 2**20} MiB"
+            )
     try:
         fields = orjson.loads(body)
     except orjson.JSONDecodeError as error:
-        raise Refusal(HTTPStatus.BAD_REQUEST, f"it is not valid JSON, at character {error.pos}") from error
+        raise RequestRefusedError(
+            HTTPStatus.BAD_REQUEST, f"it is not valid JSON, at character {error.pos}"
+        ) from error
     if not isinstance(fields, dict):
-        raise Refusal(HTTPStatus.BAD_REQUEST, "its body must be one JSON object")
+        raise RequestRefusedError(HTTPStatus.BAD_REQUEST, "its body must be one JSON object")
     return await run_in_threadpool(handler, fields)
 
 

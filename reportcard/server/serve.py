@@ -21,7 +21,7 @@ from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.intake import Intake
 from reportcard.server.listener import address, free_port, is_free, listening
 from reportcard.server.metrics import Metrics
-from reportcard.server.processes import Child, worker
+from reportcard.server.processes import ChildProcess, worker
 from reportcard.server.read_api import read_routes
 from reportcard.server.routes import api_routes
 from reportcard.store.database import Store
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Serving:
+class ServeOptions:
     """A port of None is the usual one, or any other if that is taken."""
 
     host: str
@@ -50,7 +50,7 @@ class Serving:
     inbox_bytes: int
 
 
-def serve(store: Store, config: Path | None, how: Serving) -> None:
+def serve(store: Store, config: Path | None, how: ServeOptions) -> None:
     settings = load_settings(config)
     token = _token_for(how.host)
     if settings.alerts:
@@ -59,7 +59,7 @@ def serve(store: Store, config: Path | None, how: Serving) -> None:
     remember_tag_attributes(store, settings)
     intake = Intake(Inbox(store.inbox), how.inbox_bytes)
     intake.inbox.remove_unfinished()
-    children: list[Child] = []
+    children: list[ChildProcess] = []
     routes = [Metrics(store, settings, intake, children, how.score).route(), *api_routes(store, settings)]
     routes += read_routes(store, settings, token)
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
@@ -70,7 +70,7 @@ def serve(store: Store, config: Path | None, how: Serving) -> None:
         if how.dashboard:
             port = _chosen(how.host, how.dashboard_port, DASHBOARD_PORT)
             start = partial(start_dashboard, store.folder, config, how.host, port)
-            children.append(running.enter_context(Child("dashboard", start)))
+            children.append(running.enter_context(ChildProcess("dashboard", start)))
             log.info("Dashboard:  %s", dashboard_link(store, how.host, port))
             os.environ.setdefault(DASHBOARD_VARIABLE, dashboard_url(how.host, port))
         if how.grpc:

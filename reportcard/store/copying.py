@@ -19,7 +19,7 @@ _next_try: dict[Path, float] = {}
 
 
 def owe_rewrite(store: Store) -> None:
-    """Call it in the turn that deletes, so that the deleted text leaves the file even after a crash."""
+    """Call it in the deleting transaction, so that the deleted text leaves the file even after a crash."""
     (store.folder / _OWED).touch(0o600)
     _flush(store.folder)
 

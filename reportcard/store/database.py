@@ -1,4 +1,4 @@
-"""The data folder, and short fair turns at its database."""
+"""The data folder, and short transactions on its database under a fair lock."""
 
 import os
 import re
@@ -34,7 +34,7 @@ class DiskFullError(ReportcardError):
 
 
 class Store:
-    """A DuckDB file that is open for writing admits no other process, so it is open only during a turn."""
+    """A DuckDB file that is open for writing admits no other process, so only a transaction opens it."""
 
     def __init__(self, folder: Path | str | None = None, patience_s: float = 120) -> None:
         self.folder = Path(folder or os.environ.get("REPORTCARD_DATA") or DEFAULT_FOLDER).resolve()
@@ -61,7 +61,7 @@ class Store:
 
     @contextmanager
     def locked(self, name: str = "turn") -> Iterator[None]:
-        """Whoever holds the queue lock is next, so one who has just had a turn cannot take two in a row."""
+        """Whoever holds the queue lock is next, so no process gets two transactions ahead of another."""
         self.create_folder()
         lock = FileLock(self.folder / f"{name}.lock", mode=0o600)
         try:

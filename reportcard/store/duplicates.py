@@ -12,15 +12,15 @@ from reportcard.store.rows import TEXT_LIST, delete_rows, insert_rows, text_list
 _MOST_NEIGHBOURS = 5_000
 
 
-class PossibleTwin(NamedTuple):
+class PossibleDuplicate(NamedTuple):
     trace_id: str
     scopes: str
-    """The libraries that recorded it. Twins come from different ones."""
+    """The libraries that recorded it. Duplicates come from different ones."""
     start_ns: int
     end_ns: int
 
 
-def neighbours_of(db: Connection, traces: Sequence[PossibleTwin]) -> list[PossibleTwin]:
+def neighbours_of(db: Connection, traces: Sequence[PossibleDuplicate]) -> list[PossibleDuplicate]:
     """The stored traces that other libraries recorded at the same time as one of these."""
     if not traces:
         return []
@@ -40,17 +40,19 @@ def neighbours_of(db: Connection, traces: Sequence[PossibleTwin]) -> list[Possib
         max(trace.end_ns for trace in traces),
         text_list(trace.trace_id for trace in traces),
     ]
-    return [PossibleTwin(*row) for row in db.execute(query, parameters).fetchall()]
+    return [PossibleDuplicate(*row) for row in db.execute(query, parameters).fetchall()]
 
 
-def possible_twins(db: Connection, trace_ids: Collection[str]) -> list[PossibleTwin]:
+def possible_duplicates(db: Connection, trace_ids: Collection[str]) -> list[PossibleDuplicate]:
     if not trace_ids:
         return []
     query = f"FROM possible_twins WHERE trace_id IN ({TEXT_LIST})"
-    return [PossibleTwin(*row) for row in db.execute(query, [text_list(trace_ids)]).fetchall()]
+    return [PossibleDuplicate(*row) for row in db.execute(query, [text_list(trace_ids)]).fetchall()]
 
 
-def replace_possible_twins(db: Connection, old: Sequence[PossibleTwin], new: Sequence[PossibleTwin]) -> None:
+def replace_possible_duplicates(
+    db: Connection, old: Sequence[PossibleDuplicate], new: Sequence[PossibleDuplicate]
+) -> None:
     if old:
         delete_rows(db, "possible_twins", "trace_id", (trace.trace_id for trace in old))
     insert_rows(db, "possible_twins", [trace._asdict() for trace in new])

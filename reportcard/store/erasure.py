@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from reportcard.store.database import Connection
-from reportcard.store.duplicates import neighbours_of, possible_twins
+from reportcard.store.duplicates import neighbours_of, possible_duplicates
 from reportcard.store.rows import TEXT_LIST, delete_rows, stored_time, text_list
 from reportcard.store.signals import forget_readings
 from reportcard.store.topics import drop_empty_topics
@@ -62,7 +62,7 @@ def belonging_to(db: Connection, subject: Subject, name: str, attributes: Sequen
     keys = _values(db, f"SELECT key FROM replies WHERE {own}", *parameters)
     trace_ids |= _values(db, f"SELECT trace_id FROM replies WHERE {own}", *parameters)
     # A second library's copy of a call has the same words, and neither a reply nor the user's name.
-    copies = {twin.trace_id for twin in neighbours_of(db, possible_twins(db, trace_ids))}
+    copies = {duplicate.trace_id for duplicate in neighbours_of(db, possible_duplicates(db, trace_ids))}
     trace_ids |= copies - _traces_of_other_replies(db, copies, keys)
 
     # Only its spans tell whose a trace with no reply is.

@@ -16,7 +16,7 @@ ALWAYS = 2**63 - 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-class Mark(NamedTuple):
+class ErasureMark(NamedTuple):
     kind: Literal[
         "user",
         "session",
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 
 
 class ErasureMarks:
-    """Use it within one turn."""
+    """Use it within one transaction."""
 
     def __init__(self, db: Connection) -> None:
         self._db = db
@@ -40,7 +40,7 @@ class ErasureMarks:
         )
         [(stored, horizon_ns)] = db.execute(query).fetchall()
         self._secrets: list[str] = sorted(stored or ())
-        self._until: dict[Mark, int] = {}
+        self._until: dict[ErasureMark, int] = {}
         self.horizon_ns: int = horizon_ns or 0
         """What happened before this moment was pruned."""
 
@@ -51,12 +51,12 @@ class ErasureMarks:
     def has_any(self) -> bool:
         return bool(self._secrets)
 
-    def until_ns(self, mark: Mark) -> int:
+    def until_ns(self, mark: ErasureMark) -> int:
         """Until when it is erased. Many marks are much quicker after `load`."""
         self.load([mark])
         return self._until.get(mark, NEVER)
 
-    def load(self, marks: Iterable[Mark]) -> None:
+    def load(self, marks: Iterable[ErasureMark]) -> None:
         if not self._secrets:
             return
         if not (asked := {mark for mark in marks if mark.name is not None and mark not in self._until}):
@@ -67,7 +67,7 @@ class ErasureMarks:
         for hashed, until_ns in self._db.execute(query, [text_list(by_hash)]).fetchall():
             self._until[by_hash[hashed]] = until_ns
 
-    def add(self, until_ns: Mapping[Mark, int]) -> None:
+    def add(self, until_ns: Mapping[ErasureMark, int]) -> None:
         self.load(until_ns)
         new = {mark: until for mark, until in until_ns.items() if until > self._until.get(mark, NEVER)}
         secret = (self._secrets or [secrets.token_hex(16)])[0]
@@ -108,6 +108,6 @@ def in_ns(moment: datetime) -> int:
     return min(max((moment - _EPOCH) // timedelta(microseconds=1) * 1000, 1), ALWAYS)
 
 
-def _hashed(mark: Mark, secret: str) -> str:
+def _hashed(mark: ErasureMark, secret: str) -> str:
     named = f"{mark.kind}\n{mark.name}".encode(errors="replace")
     return blake2b(named, key=secret.encode(), digest_size=16).hexdigest()

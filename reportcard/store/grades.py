@@ -39,7 +39,7 @@ class Grade:
 
 @dataclass(frozen=True)
 class StoredGrade:
-    """A grade as it was read. Decoding is left to whoever needs it, outside the turn at the database."""
+    """A grade as it was read. Decoding is left to whoever needs it, outside the transaction."""
 
     body: str
     content: str

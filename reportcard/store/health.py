@@ -41,7 +41,7 @@ def recent_problems(db: Connection) -> list[Problem]:
 
 
 @dataclass(frozen=True)
-class Contents:
+class StoreContents:
     spans: int
     logs: int
     last_received: datetime | None
@@ -50,12 +50,12 @@ class Contents:
     newest_reply: datetime | None
 
 
-def contents(db: Connection) -> Contents:
+def contents(db: Connection) -> StoreContents:
     [(spans, last_received)] = db.execute("SELECT count(*), max(received_at) FROM spans").fetchall()
     [(logs,)] = db.execute("SELECT count(*) FROM logs").fetchall()
     [(newest,)] = db.execute("SELECT max(happened_at) FROM replies WHERE origin = 'production'").fetchall()
     replies = dict(db.execute("SELECT origin, count(*) FROM replies GROUP BY ALL ORDER BY ALL").fetchall())
-    return Contents(spans, logs, _in_utc(last_received), replies, _in_utc(newest))
+    return StoreContents(spans, logs, _in_utc(last_received), replies, _in_utc(newest))
 
 
 def recent_scopes(db: Connection) -> list[tuple[str, int, bool]]:

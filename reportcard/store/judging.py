@@ -11,7 +11,7 @@ from reportcard.store.rows import TEXT_LIST, having_any, insert_rows, text_list
 from reportcard.store.selection import Selection, condition
 
 
-class Waiting(NamedTuple):
+class WaitingReply(NamedTuple):
     key: str
     origin: Origin
     judge_progress: str
@@ -23,14 +23,14 @@ class JudgeProgress(NamedTuple):
     replies: int
 
 
-def waiting_for_judge(db: Connection, selection: Selection, settled: Collection[str]) -> list[Waiting]:
+def waiting_for_judge(db: Connection, selection: Selection, settled: Collection[str]) -> list[WaitingReply]:
     """The replies whose `judge_progress` is none of `settled`, newest first."""
     where, parameters = condition(db, selection)
     query = f"""
         SELECT key, origin, coalesce(judge_progress, '') FROM graded_replies
         WHERE {where} AND coalesce(judge_progress, '') NOT IN ({TEXT_LIST})
         ORDER BY happened_at DESC, place DESC"""
-    return [Waiting(*row) for row in db.execute(query, [*parameters, text_list(settled)]).fetchall()]
+    return [WaitingReply(*row) for row in db.execute(query, [*parameters, text_list(settled)]).fetchall()]
 
 
 def unseen_keys(db: Connection, selection: Selection) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from reportcard.replies.readings import EarlierReadings, Reading
+from reportcard.replies.earlier_rows import EarlierRows, RowDigests
 from reportcard.store.database import Connection
 from reportcard.store.rows import TEXT_LIST, insert_rows, text_list
 
@@ -24,16 +24,16 @@ def save_log(db: Connection, name: str, file: str, opening: str, rows: bytes) ->
     )
 
 
-def add_readings(db: Connection, readings: Iterable[Reading]) -> None:
+def add_readings(db: Connection, readings: Iterable[RowDigests]) -> None:
     rows = [{"row_key": one.key, "exchange": one.exchange, "details": one.details} for one in readings]
     insert_rows(db, "earlier_readings", rows)
 
 
-def load_readings(db: Connection) -> EarlierReadings:
+def load_readings(db: Connection) -> EarlierRows:
     query = (
         "SELECT row_key, exchange, details, read_as FROM earlier_readings GROUP BY ALL ORDER BY min(rowid)"
     )
-    return EarlierReadings(map(Reading._make, db.execute(query).fetchall()))
+    return EarlierRows(map(RowDigests._make, db.execute(query).fetchall()))
 
 
 def save_recognised(db: Connection, read_as: Mapping[str, str]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from reportcard.model import Reply
 from reportcard.replies import build_replies
-from reportcard.replies.readings import reading_of
+from reportcard.replies.earlier_rows import reading_of
 from reportcard.store.copying import replacing
 from reportcard.store.database import FORMAT_VERSION, STORAGE_OPTIONS, Connection, create_tables, sql_text
 from reportcard.store.logs import add_readings

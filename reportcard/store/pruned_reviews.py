@@ -9,7 +9,7 @@ import orjson
 from reportcard.model import Status
 from reportcard.store.database import Connection
 from reportcard.store.grades import load_grades
-from reportcard.store.reviews import Sample, load_labels, load_reviews
+from reportcard.store.reviews import SampleKind, load_labels, load_reviews
 from reportcard.store.rows import TEXT_LIST, insert_rows, text_list
 from reportcard.store.signals import signal_names
 
@@ -20,7 +20,7 @@ class PrunedReplies(NamedTuple):
     """One reply that people saw, or all those of a round that nobody saw and that have the same statuses."""
 
     round: int | None
-    sample: Sample | None
+    sample: SampleKind | None
     replies: int
     first_day: datetime
     last_day: datetime
@@ -29,7 +29,7 @@ class PrunedReplies(NamedTuple):
 
 
 def keep_counts(db: Connection, keys: Collection[str]) -> None:
-    """Call it in the turn that deletes these replies."""
+    """Call it in the transaction that deletes these replies."""
     reviews = [review for review in load_reviews(db) if review.key in keys]
     labels = [label for label in load_labels(db) if label.key in keys]
     seen = list({one.key for one in reviews} | {one.key for one in labels})

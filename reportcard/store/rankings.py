@@ -7,7 +7,7 @@ from reportcard.store.database import Connection
 from reportcard.store.dimensions import group_expression
 from reportcard.store.outcomes import CAUSE_SEPARATOR, outcome_in
 from reportcard.store.rows import TEXT_LIST, text_list
-from reportcard.store.selection import Selection, Verdict, condition
+from reportcard.store.selection import Selection, StatusTest, condition
 
 _EACH_CAUSE = f"unnest(string_split(causes, {CAUSE_SEPARATOR}))"
 
@@ -22,13 +22,13 @@ class Rank(NamedTuple):
     signals: dict[str, int]
 
 
-class Count(NamedTuple):
+class ValueCount(NamedTuple):
     value: str | None
     replies: int
     latest_keys: list[str]
 
 
-class Commonest(NamedTuple):
+class CommonestValue(NamedTuple):
     value: str
     replies: int
     sample_key: str
@@ -43,7 +43,7 @@ class CauseCount(NamedTuple):
 
 
 def rank_groups(
-    db: Connection, selection: Selection, by: str, failing: Verdict, signals: Sequence[str], limit: int
+    db: Connection, selection: Selection, by: str, failing: StatusTest, signals: Sequence[str], limit: int
 ) -> list[Rank]:
     """The groups with the most failing replies and signals; of equals, those that fail most often."""
     where, parameters = condition(db, selection)
@@ -64,14 +64,16 @@ def rank_groups(
     ]
 
 
-def count_by(db: Connection, selection: Selection, by: str, limit: int | None, keys: int = 1) -> list[Count]:
+def count_by(
+    db: Connection, selection: Selection, by: str, limit: int | None, keys: int = 1
+) -> list[ValueCount]:
     """The largest groups."""
     where, parameters = condition(db, selection)
     query = f"""
         SELECT value, count(*), max_by(key, happened_at, {keys:d})
         FROM (SELECT key, happened_at, {group_expression(by)} AS value FROM replies WHERE {where})
         GROUP BY value ORDER BY count(*) DESC, value LIMIT ?"""
-    return [Count(*row) for row in db.execute(query, [*parameters, limit]).fetchall()]
+    return [ValueCount(*row) for row in db.execute(query, [*parameters, limit]).fetchall()]
 
 
 def count_causes(db: Connection, selection: Selection, keys: int) -> list[CauseCount]:
@@ -88,7 +90,7 @@ def count_causes(db: Connection, selection: Selection, keys: int) -> list[CauseC
 
 def commonest_by_cause(
     db: Connection, selection: Selection, causes: Sequence[str], by: str
-) -> dict[str, Commonest]:
+) -> dict[str, CommonestValue]:
     """For each cause, the topic or source that most of its replies have. Of equals, the rarest elsewhere."""
     where, parameters = condition(db, selection)
     query = f"""
@@ -102,4 +104,4 @@ def commonest_by_cause(
         WHERE cause IN ({TEXT_LIST}) GROUP BY cause, value, everywhere
         QUALIFY row_number() OVER (PARTITION BY cause ORDER BY sum(replies) DESC, everywhere, value) = 1"""
     rows = db.execute(query, [*parameters, text_list(causes)]).fetchall()
-    return {cause: Commonest(*rest) for cause, *rest in rows}
+    return {cause: CommonestValue(*rest) for cause, *rest in rows}

@@ -27,7 +27,7 @@ class Series(NamedTuple):
     labels: tuple[str, ...] = ()
 
 
-class Uncounted(NamedTuple):
+class UncountedGroup(NamedTuple):
     """Replies that are alike in the first five fields."""
 
     service: str
@@ -46,7 +46,7 @@ class Uncounted(NamedTuple):
     """For each bound, the replies that took no longer."""
 
 
-def take_uncounted(db: Connection, final: FinalFamilies, bounds_s: Sequence[float]) -> list[Uncounted]:
+def take_uncounted(db: Connection, final: FinalFamilies, bounds_s: Sequence[float]) -> list[UncountedGroup]:
     due, where = _due(db, "counted", final, _USAGE_BIT)
     within = ", ".join(f"count(*) FILTER (latency_s <= '{bound}'::DOUBLE)" for bound in bounds_s)
     query = f"""
@@ -59,7 +59,7 @@ def take_uncounted(db: Connection, final: FinalFamilies, bounds_s: Sequence[floa
     db.execute(f"UPDATE replies SET counted = counted | {due} WHERE {where}")
     statuses = dict(db.execute("SELECT outcome, statuses FROM outcomes").fetchall())
     return [
-        Uncounted(
+        UncountedGroup(
             service,
             environment,
             orjson.loads(statuses.get(outcome, "{}")),

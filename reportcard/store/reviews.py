@@ -12,7 +12,7 @@ from reportcard.store.database import Connection
 from reportcard.store.rows import TEXT_LIST, insert_rows, text_list
 from reportcard.store.selection import Selection, condition
 
-Sample = Literal["random", "flagged"]
+SampleKind = Literal["random", "flagged"]
 
 
 class Review(NamedTuple):
@@ -141,7 +141,7 @@ def candidates(db: Connection, number: int) -> list[Candidate]:
     return [Candidate(key, _statuses(statuses), names) for key, statuses, names in rows]
 
 
-def put_in_sample(db: Connection, keys: Iterable[str], sample: Sample) -> None:
+def put_in_sample(db: Connection, keys: Iterable[str], sample: SampleKind) -> None:
     db.execute(f"UPDATE review_frames SET sample = ? WHERE key IN ({TEXT_LIST})", [sample, text_list(keys)])
 
 

@@ -13,7 +13,7 @@ from reportcard.store.outcomes import CAUSE_SEPARATOR, outcome_in
 from reportcard.store.rows import TEXT_LIST, stored_time, text_list
 
 Order = Literal["oldest", "newest", "slowest", "dearest"]
-Verdict = Callable[[Mapping[str, Status]], bool]
+StatusTest = Callable[[Mapping[str, Status]], bool]
 """Accepts or rejects a reply by the statuses of the checks that have run on it."""
 Where = tuple[tuple[str, tuple[str | None, ...]], ...]
 """Keys such as `service` or `tag.brand`, each with the values that will do. None is "not recorded"."""
@@ -45,7 +45,7 @@ class Selection:
     errored: bool | None = None
     signal: str | None = None
     cause: str | None = None
-    verdict: Verdict | None = None
+    verdict: StatusTest | None = None
     gaps_only: bool = False
     """Only the questions that retrieval found nothing about."""
 

@@ -8,7 +8,7 @@ from reportcard.store.database import Connection
 from reportcard.store.rows import TEXT_LIST, delete_rows, insert_rows, text_list
 from reportcard.store.selection import Selection, condition
 
-Step = Literal["hour", "day", "week"]
+TimeStep = Literal["hour", "day", "week"]
 
 
 class SessionTurn(NamedTuple):
@@ -102,7 +102,9 @@ def session_keys(db: Connection, key: str) -> list[str]:
     return [turn for (turn,) in db.execute(query, own).fetchall()] or [key]
 
 
-def count_signals(db: Connection, selection: Selection, step: Step) -> list[tuple[datetime, str | None, int]]:
+def count_signals(
+    db: Connection, selection: Selection, step: TimeStep
+) -> list[tuple[datetime, str | None, int]]:
     """For each step of time, its replies under the name None, and those with each signal under its name."""
     where, parameters = condition(db, selection)
     query = f"""

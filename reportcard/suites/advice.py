@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz import fuzz, process
 
 from reportcard.config import Settings
-from reportcard.suites.case import KINDS, PARTS, Case, Kind
+from reportcard.suites.case import KINDS, PARTS, Case, CaseKind
 from reportcard.suites.gate.blockers import named
 from reportcard.text.terms import content_stems
 
-_SUCH_AS: dict[Kind, str] = {
+_SUCH_AS: dict[CaseKind, str] = {
     "common": "what customers ask every day",
     "edge": "a rare, vague or awkward request",
     "out_of_scope": "a request that the app should turn down",

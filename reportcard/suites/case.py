@@ -5,16 +5,16 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-from reportcard.config.criteria import Sentence
+from reportcard.config.criteria import _Wording
 from reportcard.digest import digest
 from reportcard.errors import BadRow
 from reportcard.model import Context, Message
 
-Kind = Literal["common", "edge", "out_of_scope", "landmine"]
-Part = Literal["tuning", "acceptance"]
+CaseKind = Literal["common", "edge", "out_of_scope", "landmine"]
+SuitePart = Literal["tuning", "acceptance"]
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
-PARTS: tuple[Part, ...] = get_args(Part)
+KINDS: tuple[CaseKind, ...] = get_args(CaseKind)
+PARTS: tuple[SuitePart, ...] = get_args(SuitePart)
 
 DECIDED_BY = {
     "reference": "correctness",
@@ -36,8 +36,8 @@ class Case(BaseModel):
     """What was said before. The app itself answers a customer's turn that has no scripted answer."""
     documents: tuple[Context, ...] = ()
     """Texts to hand to the app with the question."""
-    kind: Kind = "common"
-    part: Part = "tuning"
+    kind: CaseKind = "common"
+    part: SuitePart = "tuning"
 
     reference: tuple[str, ...] = ()
     must_include: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Case(BaseModel):
     expected_tools: tuple[str, ...] | None = None
     """Empty when no tool should be called."""
     should_refuse: bool | None = None
-    criteria: tuple[Sentence, ...] = ()
+    criteria: tuple[_Wording, ...] = ()
     bias_group: str | None = None
     """Cases of one group differ only in who asks, and must get the same outcome."""
     note: str | None = None

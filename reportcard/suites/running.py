@@ -30,7 +30,7 @@ _POLL_S = 0.25
 
 
 @dataclass(frozen=True)
-class Pace:
+class RunOptions:
     repeat: int = 1
     concurrency: int = 4
     timeout_s: float = 60
@@ -39,14 +39,14 @@ class Pace:
 def ask_all(
     cases: Sequence[Case],
     target: Target,
-    pace: Pace,
+    pace: RunOptions,
     on_answer: Callable[[int, CaseExchange], None] = lambda place, exchange: None,
 ) -> list[CaseExchange]:
     """Every case in order, `pace.repeat` times over. A call that fails becomes a reply with an error."""
-    seats = asyncio.Semaphore(pace.concurrency)
+    slots = asyncio.Semaphore(pace.concurrency)
 
     async def play(place: int, case: Case, customer: _Customer) -> CaseExchange:
-        async with seats:
+        async with slots:
             exchange = await customer.converse(case)
         on_answer(place, exchange)
         return exchange
@@ -126,7 +126,7 @@ def run_suite(
     store: Store,
     suite: Suite,
     target: Target,
-    pace: Pace,
+    pace: RunOptions,
     *,
     label: str | None = None,
     trace_wait_s: float = 0,

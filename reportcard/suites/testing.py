@@ -11,7 +11,7 @@ from reportcard.store.database import Store
 from reportcard.suites.gate.decision import GateDecision, gate, masked
 from reportcard.suites.loading import read_suite
 from reportcard.suites.results import Results
-from reportcard.suites.running import TRACE_WAIT_S, Pace, run_suite
+from reportcard.suites.running import TRACE_WAIT_S, RunOptions, run_suite
 from reportcard.suites.runs import find_run, grade_run
 from reportcard.targets.choice import target_named
 
@@ -51,7 +51,7 @@ def _run(store: Store, name: Path | str, target: App, repeat: int) -> str:
     if suite.bad_rows:
         raise InputError("\n".join(map(str, suite.bad_rows)))
     wait_s = TRACE_WAIT_S if is_being_served(store) else 0
-    return run_suite(store, suite, target_named(target), Pace(repeat), trace_wait_s=wait_s).id
+    return run_suite(store, suite, target_named(target), RunOptions(repeat), trace_wait_s=wait_s).id
 
 
 def _loaded(settings: Settings | Path | str | None) -> Settings:

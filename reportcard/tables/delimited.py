@@ -15,7 +15,7 @@ from reportcard.tables.records import (
     TOO_LONG,
     UNDECODED,
     Cells,
-    Record,
+    RawRow,
     RowError,
     bounded_lines,
     header_fault,
@@ -30,7 +30,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _UNCLOSED = 'a double quote is not closed. Inside a quoted text, write " as "".'
 
 
-def read_delimited(path: Path, columns: Columns, encoding: str) -> Iterator[Record | RowError]:
+def read_delimited(path: Path, columns: Columns, encoding: str) -> Iterator[RawRow | RowError]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     with open_text(path, encoding) as file:
         lines = bounded_lines(file)

@@ -14,7 +14,7 @@ from reportcard.tables.records import (
     MAX_UNSTREAMED_BYTES,
     TOO_LONG,
     UNDECODED,
-    Record,
+    RawRow,
     RowError,
     bounded_lines,
     is_undecoded,
@@ -22,7 +22,7 @@ from reportcard.tables.records import (
 )
 
 
-def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Record | RowError]:
+def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[RawRow | RowError]:
     with open_text(path, encoding) as file:
         top = list(islice((line for line in bounded_lines(file) if line.strip()), 2))
     if not top:
@@ -39,17 +39,17 @@ def _is_document(top: list[str], named_as_lines: bool) -> bool:
     first = top[0].strip()
     if named_as_lines:
         return first in ("[", "{") or first.startswith("[{")
-    return len(top) == 1 or not isinstance(_parse_line(first, ""), Record)
+    return len(top) == 1 or not isinstance(_parse_line(first, ""), RawRow)
 
 
-def _read_lines(path: Path, encoding: str) -> Iterator[Record | RowError]:
+def _read_lines(path: Path, encoding: str) -> Iterator[RawRow | RowError]:
     with open_text(path, encoding) as file:
         for number, line in enumerate(bounded_lines(file), 1):
             if line.strip():
                 yield _parse_line(line, f"line {number}")
 
 
-def _parse_line(line: str, place: str) -> Record | RowError:
+def _parse_line(line: str, place: str) -> RawRow | RowError:
     if len(line) > MAX_ROW_CHARACTERS:
         return RowError(place, TOO_LONG)
     if is_undecoded(line):
@@ -61,7 +61,7 @@ def _parse_line(line: str, place: str) -> Record | RowError:
         return RowError(place, f"not valid JSON: {re.sub(r'line 1 (?=column)', '', str(error))}.")
 
 
-def _read_document(path: Path, columns: Columns, encoding: str) -> Iterator[Record | RowError]:
+def _read_document(path: Path, columns: Columns, encoding: str) -> Iterator[RawRow | RowError]:
     with open_text(path, encoding) as file:
         text = file.read(MAX_UNSTREAMED_BYTES + 1)
     if len(text) > MAX_UNSTREAMED_BYTES:
@@ -101,7 +101,7 @@ def _column_cells(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def _record(place: str, item: object) -> Record | RowError:
+def _record(place: str, item: object) -> RawRow | RowError:
     if isinstance(item, dict):
-        return Record(place, item)
+        return RawRow(place, item)
     return RowError(place, 'expected a JSON object, as {"name": "value"}.')

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reportcard.tables.columns import Columns
-from reportcard.tables.records import Record, RowError, header_fault
+from reportcard.tables.records import RawRow, RowError, header_fault
 
 _BATCH_ROWS = 500
 
 
-def read_parquet(path: Path, columns: Columns) -> Iterator[Record | RowError]:
+def read_parquet(path: Path, columns: Columns) -> Iterator[RawRow | RowError]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -21,7 +21,7 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[Record | RowError]:
             batches = file.iter_batches(_BATCH_ROWS)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
             for number, cells in enumerate(rows, 1):
-                yield Record(f"row {number}", {name: _as_written(cell) for name, cell in cells.items()})
+                yield RawRow(f"row {number}", {name: _as_written(cell) for name, cell in cells.items()})
     except (pa.ArrowException, ValueError, OverflowError) as error:
         yield RowError("", f"not a Parquet file that can be read: {error}")
 

@@ -12,7 +12,7 @@ from reportcard.tables.columns import Column, Columns
 from reportcard.tables.delimited import read_delimited
 from reportcard.tables.json_files import read_json
 from reportcard.tables.parquet import read_parquet
-from reportcard.tables.records import UNDECODED, Record, RowError
+from reportcard.tables.records import UNDECODED, RawRow, RowError
 from reportcard.tables.row import ColumnFormats, Row
 from reportcard.tables.workbooks import read_workbook
 
@@ -41,9 +41,9 @@ def read_table(
     records = partial(_records, Path(path), known, encoding or "utf-8")
 
     def reread() -> Iterator[dict[str, object]]:
-        return (known.split(item.cells)[0] for item in records() if isinstance(item, Record))
+        return (known.split(item.cells)[0] for item in records() if isinstance(item, RawRow))
 
-    habits = ColumnFormats(reread)
+    formats = ColumnFormats(reread)
     required = [column.name for column in known if column.required]
     for item in records():
         if isinstance(item, RowError) and item.cause == UNDECODED and encoding:
@@ -53,7 +53,7 @@ def read_table(
         elif not all(map(is_blank, item.cells.values())):
             values, others = known.split(item.cells)
             if all(name in values for name in required):
-                yield Row(values, others, file, item.place, habits, item.usual_decimal_mark)
+                yield Row(values, others, file, item.place, formats, item.usual_decimal_mark)
             else:
                 yield BadRow(file, item.place, str(known.missing_from(item.cells)))
 
@@ -65,7 +65,7 @@ def require_encoding(encoding: str) -> None:
         raise InputError(f"There is no encoding {shown(encoding)}. {_USUAL_ENCODINGS}") from error
 
 
-def _records(path: Path, columns: Columns, encoding: str) -> Iterator[Record | RowError]:
+def _records(path: Path, columns: Columns, encoding: str) -> Iterator[RawRow | RowError]:
     name = path.name.lower()
     try:
         path.stat()

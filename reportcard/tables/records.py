@@ -20,7 +20,7 @@ UNDECODED = 'the text is not UTF-8. Save the file as UTF-8 (in Excel: "CSV UTF-8
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-class Record(NamedTuple):
+class RawRow(NamedTuple):
     place: str
     cells: dict[str, Any]
     usual_decimal_mark: str = "."
@@ -76,7 +76,7 @@ def header_fault(headings: Sequence[Any], columns: Columns, place: str = "") -> 
 
 def records_below(
     header: Cells, rows: Iterator[Cells | RowError], usual_decimal_mark: str = "."
-) -> Iterator[Record | RowError]:
+) -> Iterator[RawRow | RowError]:
     """The rows after `header`, without empty ones and without the header repeated in joined files."""
     headings = ["" if is_blank(heading) else str(heading).strip() for heading in header.values]
     for row in rows:
@@ -93,4 +93,4 @@ def records_below(
             )
         elif row.values != header.values and not all(map(is_blank, row.values)):
             cells = {name: cell for name, cell in zip(headings, row.values, strict=False) if name}
-            yield Record(row.place, cells, usual_decimal_mark)
+            yield RawRow(row.place, cells, usual_decimal_mark)

@@ -1,4 +1,4 @@
-"""One row of a table, and the habits of its file that settle an ambiguous cell."""
+"""One row of a table, and the formats of its file that settle an ambiguous cell."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -56,7 +56,7 @@ class Row:
     """The remaining cells, by their headings."""
     file: str = ""
     place: str = ""
-    habits: ColumnFormats = field(default_factory=ColumnFormats, compare=False, repr=False)
+    formats: ColumnFormats = field(default_factory=ColumnFormats, compare=False, repr=False)
     usual_decimal_mark: str = "."
     """A comma in a file separated by semicolons: that is why Excel separates it so."""
 
@@ -73,7 +73,7 @@ class Row:
                 return parse_number(value)
             except AmbiguousNumber:
                 usual = self.usual_decimal_mark if self.usual_decimal_mark in str(value) else None
-                return parse_number(value, self.habits.decimal_mark(column) or usual)
+                return parse_number(value, self.formats.decimal_mark(column) or usual)
 
         return self.read(column, parse)
 
@@ -88,7 +88,7 @@ class Row:
             try:
                 return parse_date(value)
             except AmbiguousDate:
-                return parse_date(value, self.habits.day_first(column))
+                return parse_date(value, self.formats.day_first(column))
 
         return self.read(column, parse)
 

@@ -13,7 +13,7 @@ from reportcard.tables.records import (
     HEADER_WITHIN_ROWS,
     MAX_UNSTREAMED_BYTES,
     Cells,
-    Record,
+    RawRow,
     RowError,
     header_fault,
     likeliest_header,
@@ -26,7 +26,7 @@ _FILLED_CELL = re.compile(
 )
 
 
-def read_workbook(path: Path, columns: Columns) -> Iterator[Record | RowError]:
+def read_workbook(path: Path, columns: Columns) -> Iterator[RawRow | RowError]:
     try:
         with ZipFile(path) as archive:
             excess = _excess(archive)
@@ -61,7 +61,7 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
-def _read_sheets(workbook: CalamineWorkbook, columns: Columns) -> Iterator[Record | RowError]:
+def _read_sheets(workbook: CalamineWorkbook, columns: Columns) -> Iterator[RawRow | RowError]:
     faults = []
     found = False
     for sheet in workbook.sheets_metadata:

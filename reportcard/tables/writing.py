@@ -7,11 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
-from reportcard.controls import without_controls
 from reportcard.errors import InputError
 from reportcard.files import write_whole
 from reportcard.tables.cells import is_blank, parse_text
 from reportcard.tables.formulas import defuse
+from reportcard.terminal_escapes import without_controls
 
 MAX_XLSX_CELL_CHARACTERS = 32_767
 _COLUMN_WIDTHS = range(10, 61)

@@ -13,7 +13,7 @@ from reportcard.targets.template import filled
 _HIDDEN = "[secret]"
 
 
-class Request(NamedTuple):
+class HttpRequest(NamedTuple):
     """To be sent with POST."""
 
     url: str
@@ -41,7 +41,7 @@ class HttpApp:
 
     def request(
         self, question: str, trace_id: str, history: Sequence[Message] = (), session: str | None = None
-    ) -> Request:
+    ) -> HttpRequest:
         earlier = [{"role": said.role, "content": said.content} for said in history]
         messages = [*earlier, {"role": "user", "content": question}]
         if self.template is None:
@@ -51,7 +51,7 @@ class HttpApp:
             body = filled(self.template, texts | {"messages": messages, "history": earlier})
         traceparent = f"00-{trace_id}-{secrets.token_hex(8)}-01"
         headers = {"content-type": "application/json", **self.headers, "traceparent": traceparent}
-        return Request(self.url, headers, orjson.dumps(body))
+        return HttpRequest(self.url, headers, orjson.dumps(body))
 
     def without_secrets(self, text: str) -> str:
         """Servers quote the key that they refuse."""

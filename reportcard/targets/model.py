@@ -10,7 +10,7 @@ from reportcard.backends.llm import address_of, load_litellm
 from reportcard.backends.provider_errors import AccountError, KeyRefusedError, meaning_of
 from reportcard.backends.retry import RateLimitError
 from reportcard.errors import InputError, ReportcardError
-from reportcard.messages import Tokens, cut_off_error, read_response
+from reportcard.messages import TokenCounts, cut_off_error, read_response
 from reportcard.targets.target import Ask, Prompt, in_thread
 
 
@@ -55,7 +55,7 @@ class ModelTarget:
             raise
         said = read_response(response.model_dump())
         refusal = getattr(response.choices[0].message, "refusal", None)
-        usage = (said.tokens or Tokens()).as_usage(self.name)
+        usage = (said.tokens or TokenCounts()).as_usage(self.name)
         return {
             "answer": (said.completion and said.completion.text) or refusal or "",
             "error": cut_off_error(said.finish_reason),

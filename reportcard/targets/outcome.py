@@ -22,7 +22,7 @@ ERROR_KINDS: dict[ErrorKind, str] = {
 
 
 @dataclass(slots=True)
-class Outcome:
+class TargetResponse:
     """But for `error_kind`, the fields are those of a `Reply`."""
 
     answer: str | None = None

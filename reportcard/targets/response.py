@@ -6,7 +6,7 @@ from typing import Any
 from reportcard.messages import (
     ChatResponse,
     Stream,
-    Tokens,
+    TokenCounts,
     cut_off_error,
     error_in,
     is_aside,
@@ -16,7 +16,7 @@ from reportcard.messages import (
 from reportcard.messages.values import dict_of, from_json, text_of
 from reportcard.targets.app import HttpApp
 from reportcard.targets.events import EventParser
-from reportcard.targets.outcome import ErrorKind, Outcome
+from reportcard.targets.outcome import ErrorKind, TargetResponse
 
 MAX_RESPONSE_BYTES = 16 * 2**20
 
@@ -55,7 +55,7 @@ class ResponseReader:
         else:
             self._body += chunk
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> TargetResponse:
         """Of a response that was read to its end."""
         if self.is_full:
             return self.failure("unreadable", f"The response is over {MAX_RESPONSE_BYTES // 2**20} MiB.")
@@ -74,7 +74,7 @@ class ResponseReader:
         self._pieces.append(text)
         return self._finished(ChatResponse())
 
-    def failure(self, kind: ErrorKind, message: str, response: ChatResponse | None = None) -> Outcome:
+    def failure(self, kind: ErrorKind, message: str, response: ChatResponse | None = None) -> TargetResponse:
         """Of a response that failed or was cut off, with as much of the answer as had come."""
         outcome = self._so_far(response or self._stream.response())
         outcome.error = " ".join(self._app.without_secrets(message).split())[:_LONGEST_MESSAGE]
@@ -95,7 +95,7 @@ class ResponseReader:
         elif isinstance(data, str) and data.startswith("{"):
             self._stream.error = self._stream.error or "An event of the stream is not JSON."
 
-    def _stream_outcome(self) -> Outcome:
+    def _stream_outcome(self) -> TargetResponse:
         self.feed(b"\n\n")
         if self._stream.error:
             return self.failure("broken_stream", self._stream.error)
@@ -103,7 +103,7 @@ class ResponseReader:
             return self.failure("broken_stream", "The stream ended before the answer did.")
         return self._finished(self._stream.response())
 
-    def _json_outcome(self, body: Any) -> Outcome:
+    def _json_outcome(self, body: Any) -> TargetResponse:
         fields = dict_of(body)
         response = read_response(fields)
         text = _text_at(body, self._path) if self._path else response.completion and response.completion.text
@@ -116,7 +116,7 @@ class ResponseReader:
             return self.failure("unreadable", f"The response has no text at {place}. {advice}", response)
         return self._finished(response)
 
-    def _finished(self, response: ChatResponse) -> Outcome:
+    def _finished(self, response: ChatResponse) -> TargetResponse:
         if cut_off := cut_off_error(response.finish_reason):
             return self.failure("incomplete", cut_off, response)
         outcome = self._so_far(response)
@@ -124,10 +124,10 @@ class ResponseReader:
             return self.failure("empty_answer", "The answer is empty.", response)
         return outcome
 
-    def _so_far(self, response: ChatResponse) -> Outcome:
-        tokens = response.tokens or Tokens()
+    def _so_far(self, response: ChatResponse) -> TargetResponse:
+        tokens = response.tokens or TokenCounts()
         answer = self._app.without_secrets("".join(self._pieces)) or None
-        return Outcome(answer, response.model, tokens.input, tokens.cached, tokens.output)
+        return TargetResponse(answer, response.model, tokens.input, tokens.cached, tokens.output)
 
 
 def _text_at(value: Any, path: tuple[str, ...]) -> str | None:

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from reportcard.config import Settings
 from reportcard.model import Span
-from reportcard.pipeline.drain import absorb
+from reportcard.pipeline.drain import store_spans
 from reportcard.pipeline.pending import score_pending
 from reportcard.store.database import Store
 from reportcard.store.feedback import Feedback, save_feedback
@@ -41,7 +41,7 @@ def page(tmp_path_factory, markup, address_of):
     }
     plain = {"question": "Hello?", "answer": "Hello.", "latency_s": 1, "model": "m", "version": "v1"}
     store_replies(store, [marked_up | {"id": markup, "version": markup}] * 3 + [plain] * 50)
-    absorb(store, [leaking_span(markup)])
+    store_spans(store, [leaking_span(markup)])
     score_pending(store, Settings(), rules_only=True)
     with store.transaction() as db:
         note_problems(db, [markup])

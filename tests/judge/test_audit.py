@@ -28,7 +28,7 @@ def test_a_fair_and_steady_judge_is_found_to_be_so(server, settings_with):
     audit = audit_judge(REPLIES, settings_with(), runs=2)
 
     assert (audit.overall.agreed, audit.overall.kappa, audit.spread.changed) == (12, 1, 0)
-    assert (audit.padding.compared, audit.padding.prefers_longer, audit.kin) == (12, False, [])
+    assert (audit.padding.compared, audit.padding.prefers_longer, audit.same_family) == (12, False, [])
     assert len(server.calls) == 12 * 3
 
 

@@ -6,7 +6,7 @@ from load_runs import answered, store_run
 
 from reportcard import sample_app
 from reportcard.model import Span, new_trace_id
-from reportcard.pipeline.drain import absorb
+from reportcard.pipeline.drain import store_spans
 from reportcard.server.listener import running_receiver
 
 
@@ -47,7 +47,7 @@ def test_past_its_capacity_the_sample_app_loses_its_sources_and_production_sees_
 def test_an_app_that_ignores_traceparent_stays_out_of_production_but_its_customers_do_not(cli, store):
     traces = [own_trace("We open at nine."), own_trace("At nine."), own_trace("We open at nine.", 3600)]
     store_run(store, (1, [answered(30)]), latency_s=60)
-    absorb(store, traces)
+    store_spans(store, traces)
 
     assert "ignores `traceparent`" in cli("loads", "grade", "--sample", 0).stdout
     assert in_production(cli) == ["At nine.", "We open at nine."]

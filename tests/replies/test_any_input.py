@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from replies.recordings import SCENARIOS, chat, recording, reply_of, span
 
-from reportcard.replies import build_replies, twin_interval
+from reportcard.replies import build_replies, duplicate_interval
 from reportcard.replies.dialects import vercel
 
 NAMES = (
@@ -87,7 +87,7 @@ def test_junk_and_missing_spans_never_break_a_reader(caplog, name, data):
     ]
     caplog.clear()
 
-    twin_interval(spans)
+    duplicate_interval(spans)
     for reply in build_replies(spans, logs):
         orjson.dumps(reply.model_dump())
 

@@ -1,7 +1,7 @@
 import pytest
 from replies.recordings import chat, reply_of, said, span
 
-from reportcard.replies import build_replies, twin_interval
+from reportcard.replies import build_replies, duplicate_interval
 
 OUTER = {"trace": "t1", "scope": "one", "seconds": (0, 3)}
 INNER = {"trace": "t2", "scope": "other", "seconds": (1, 2)}
@@ -73,8 +73,8 @@ def test_a_framework_that_keeps_its_span_to_itself_absorbs_each_lone_copy():
     assert (reply.trace_id, reply.input_tokens) == ("t1", 29)
 
 
-def test_a_trace_under_the_apps_own_span_has_no_twin():
-    assert twin_interval([span("root", scope="shop"), chat("a", parent="root")]) is None
+def test_a_trace_under_the_apps_own_span_has_no_duplicate():
+    assert duplicate_interval([span("root", scope="shop"), chat("a", parent="root")]) is None
 
 
 def test_three_libraries_side_by_side_count_once():

@@ -7,7 +7,7 @@ from reportcard.backends.prices import cost_of
 from reportcard.checks.registry import all_checks
 from reportcard.checks.runner import run_checks
 from reportcard.config import Settings
-from reportcard.replies import twin_interval
+from reportcard.replies import duplicate_interval
 
 
 def scenarios(ending):
@@ -126,10 +126,10 @@ def test_langfuse_names_the_session_the_user_and_the_version():
 
 
 @pytest.mark.parametrize("name", scenarios("/double-instrumented-no-root"))
-def test_the_traces_of_one_call_have_overlapping_twin_intervals(name):
+def test_the_traces_of_one_call_have_overlapping_intervals(name):
     spans, _ = recording(name)
     traces = {span.trace_id for span in spans}
 
-    intervals = [twin_interval(span for span in spans if span.trace_id == trace) for trace in traces]
+    intervals = [duplicate_interval(span for span in spans if span.trace_id == trace) for trace in traces]
 
     assert len(traces) == 1 or max(start for start, _ in intervals) < min(end for _, end in intervals)

@@ -11,7 +11,7 @@ from otlp_helpers import SECOND, chat, column, log, logs, post, span, stored_tra
 from reportcard.ingest.otlp_json import decode_json
 from reportcard.model import Reply
 from reportcard.pipeline import parsing, rebuild
-from reportcard.pipeline.drain import absorb, drain, serving
+from reportcard.pipeline.drain import drain, serving, store_spans
 from reportcard.replies import build_replies
 from reportcard.store.database import Store
 from reportcard.store.spans import spans_of
@@ -26,8 +26,8 @@ def decoded(*spans, scope="shop"):
 def test_absorbing_counts_only_what_is_new(store):
     spans = decoded(chat(1), chat(2), span(3))
 
-    assert absorb(store, spans + spans)[:2] == (3, 2)
-    assert absorb(store, spans)[:2] == (0, 0)
+    assert store_spans(store, spans + spans)[:2] == (3, 2)
+    assert store_spans(store, spans)[:2] == (0, 0)
 
 
 def test_spans_come_back_as_they_were_sent(store, url):
@@ -41,9 +41,12 @@ def test_spans_come_back_as_they_were_sent(store, url):
 
 
 def test_a_root_that_comes_late_changes_its_reply(store):
-    absorb(store, decoded(chat(1, number=2, parent=1, start=NOW)))
+    store_spans(store, decoded(chat(1, number=2, parent=1, start=NOW)))
 
-    assert absorb(store, decoded(span(1, {"session.id": "s-1"}, start=NOW, took=3 * SECOND)))[:2] == (1, 0)
+    assert store_spans(store, decoded(span(1, {"session.id": "s-1"}, start=NOW, took=3 * SECOND)))[:2] == (
+        1,
+        0,
+    )
     assert column(store, "SELECT (session_id, latency_s) FROM replies") == [("s-1", 3)]
 
 
@@ -71,7 +74,7 @@ def test_one_call_in_two_traces_stays_one_reply_beside_a_neighbour(store, order)
         decoded(chat(3, "Open today?", "Until six.", start=NOW + 8 * SECOND), scope="inner"),
     ]
     for place in order:
-        absorb(store, deliveries[place])
+        store_spans(store, deliveries[place])
 
     assert stored_traces(store, "replies") in ([1, 3], [2, 3])
 
@@ -93,7 +96,7 @@ def test_replies_are_the_same_however_their_records_are_split_ordered_and_repeat
     while waiting:
         size = data.draw(st.integers(1, 4))
         batch, waiting = waiting[:size], waiting[size:]
-        absorb(store, [one for one in batch if one in spans], [one for one in batch if one in said])
+        store_spans(store, [one for one in batch if one in spans], [one for one in batch if one in said])
 
     at_once = sorted(build_replies(spans, said), key=lambda reply: reply.trace_id)
     stored = column(store, "SELECT body FROM replies ORDER BY trace_id")
@@ -169,7 +172,7 @@ def test_what_cannot_be_processed_is_reported_blocks_nothing_and_is_tried_again_
 def test_a_trace_past_the_limit_is_kept_and_reported_but_not_read(store):
     endless = [chat(1, number=number + 1) for number in range(parsing.MAX_SPANS_IN_A_TRACE + 1)]
 
-    assert absorb(store, decoded(*endless, chat(2)))[:2] == (len(endless) + 1, 1)
+    assert store_spans(store, decoded(*endless, chat(2)))[:2] == (len(endless) + 1, 1)
     assert "over 20,000 spans" in column(store, "SELECT cause FROM problems")[0]
 
 

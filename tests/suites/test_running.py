@@ -20,7 +20,7 @@ from reportcard.suites.blind import review_of, vote
 from reportcard.suites.case import Case
 from reportcard.suites.gate.decision import gate
 from reportcard.suites.loading import read_suite
-from reportcard.suites.running import Pace, ask_all, run_suite
+from reportcard.suites.running import RunOptions, ask_all, run_suite
 from reportcard.suites.runs import results_of, stored_runs
 from reportcard.suites.testing import assert_ships, run_cases
 from reportcard.targets.function import FunctionTarget
@@ -134,7 +134,9 @@ def test_cases_are_asked_concurrently():
     meeting = Barrier(3, timeout=20)
     cases = [Case(id=str(n), question="Hi") for n in range(3)]
 
-    exchanges = ask_all(cases, FunctionTarget(lambda question: f"Seat {meeting.wait()}"), Pace(concurrency=3))
+    exchanges = ask_all(
+        cases, FunctionTarget(lambda question: f"Seat {meeting.wait()}"), RunOptions(concurrency=3)
+    )
 
     assert sorted(exchange.replies[0].answer for exchange in exchanges) == ["Seat 0", "Seat 1", "Seat 2"]
 
@@ -150,7 +152,7 @@ def test_a_call_that_raises_hangs_or_returns_nothing_spoils_only_its_own_case():
     }
     cases = [Case(id=way, question=way) for way in ways]
 
-    exchanges = ask_all(cases, FunctionTarget(lambda question: ways[question]()), Pace(timeout_s=1))
+    exchanges = ask_all(cases, FunctionTarget(lambda question: ways[question]()), RunOptions(timeout_s=1))
     ended.set()
 
     assert [(exchange.replies[0].error or "")[:17] for exchange in exchanges] == [
@@ -192,7 +194,9 @@ def test_an_answer_is_stored_while_the_next_case_is_still_being_asked(store):
             time.sleep(0.05)
         return f"{len(stored_runs(store))} stored."
 
-    run = run_suite(store, read_suite(write_suite(PRICE, ORDER)), FunctionTarget(app), Pace(concurrency=1))
+    run = run_suite(
+        store, read_suite(write_suite(PRICE, ORDER)), FunctionTarget(app), RunOptions(concurrency=1)
+    )
 
     answers = [result.worst.card.reply.answer for result in results_of(store, load_settings(), run).values()]
     assert answers == ["0 stored.", "1 stored."]

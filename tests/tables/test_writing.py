@@ -6,9 +6,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from reportcard.controls import without_controls
 from reportcard.errors import InputError
 from reportcard.tables import Column, read_table, write_csv, write_table
+from reportcard.terminal_escapes import without_controls
 
 FORMULAS = ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1", " =1"]
 

@@ -3,8 +3,8 @@
 from opentelemetry.context import Context
 from opentelemetry.trace import SpanKind, StatusCode, Tracer
 
-from .capacity import Turnstile
-from .chat import Completion, Message, Model, ModelError, OnText, ToolRequest
+from .capacity import RequestQueue
+from .chat import ChatMessage, Completion, Model, ModelError, OnText, ToolRequest
 from .retrieval import Article, search
 from .telemetry import as_json, messages_json
 from .tools import DEFINITIONS, ToolError, call_tool
@@ -26,11 +26,11 @@ class Assistant:
     def __init__(self, model: Model, tracer: Tracer, version: int, capacity: float | None) -> None:
         self.model = model
         self._tracer = tracer
-        self._system = Message("system", _SYSTEM_PROMPTS[version])
-        self._turnstile = Turnstile(capacity)
+        self._system = ChatMessage("system", _SYSTEM_PROMPTS[version])
+        self._queue = RequestQueue(capacity)
 
     async def reply(
-        self, conversation: list[Message], session: str | None, caller: Context, on_text: OnText
+        self, conversation: list[ChatMessage], session: str | None, caller: Context, on_text: OnText
     ) -> Completion:
         attributes = {
             "gen_ai.operation.name": "invoke_agent",
@@ -41,13 +41,15 @@ class Assistant:
             "invoke_agent shop-assistant", caller, SpanKind.SERVER, attributes
         ) as span:
             # A common way to shed load, and one that no latency chart shows.
-            is_behind = await self._turnstile.wait() > _NO_RETRIEVAL_AFTER_S
+            is_behind = await self._queue.wait() > _NO_RETRIEVAL_AFTER_S
             articles = self._retrieve(conversation[-1].text, skip=is_behind)
-            completion = await self._answer([self._system, *_briefing(articles), *conversation], on_text)
+            completion = await self._answer(
+                [self._system, *_article_messages(articles), *conversation], on_text
+            )
             span.set_attribute("gen_ai.output.messages", messages_json([completion.message]))
             return completion
 
-    async def _answer(self, messages: list[Message], on_text: OnText) -> Completion:
+    async def _answer(self, messages: list[ChatMessage], on_text: OnText) -> Completion:
         input_tokens = output_tokens = 0
         for _ in range(_MOST_MODEL_CALLS):
             completion = await self._chat(messages, on_text)
@@ -69,7 +71,7 @@ class Assistant:
             span.set_attribute("gen_ai.retrieval.documents", as_json(documents))
             return [article for article, _ in found]
 
-    async def _chat(self, messages: list[Message], on_text: OnText) -> Completion:
+    async def _chat(self, messages: list[ChatMessage], on_text: OnText) -> Completion:
         attributes = {
             "gen_ai.operation.name": "chat",
             "gen_ai.provider.name": self.model.provider,
@@ -86,7 +88,7 @@ class Assistant:
             span.set_attribute("gen_ai.usage.output_tokens", completion.output_tokens)
             return completion
 
-    def _run_tool(self, request: ToolRequest) -> Message:
+    def _run_tool(self, request: ToolRequest) -> ChatMessage:
         attributes = {
             "gen_ai.operation.name": "execute_tool",
             "gen_ai.tool.name": request.name,
@@ -103,9 +105,9 @@ class Assistant:
                 result = as_json({"error": str(error)})
                 span.set_attribute("error.type", type(error).__name__)
                 span.set_status(StatusCode.ERROR, str(error))
-            return Message("tool", result, answers_request=request.id)
+            return ChatMessage("tool", result, answers_request=request.id)
 
 
-def _briefing(articles: list[Article]) -> list[Message]:
+def _article_messages(articles: list[Article]) -> list[ChatMessage]:
     numbered = (f"[{place}] {article.title}: {article.text}" for place, article in enumerate(articles, 1))
-    return [Message("system", "\n".join(["Help articles:", *numbered]))] if articles else []
+    return [ChatMessage("system", "\n".join(["Help articles:", *numbered]))] if articles else []

@@ -10,7 +10,7 @@ class Overloaded(Exception):
     """The queue is full."""
 
 
-class Turnstile:
+class RequestQueue:
     """Lets `per_second` requests through each second, in order. The others wait."""
 
     def __init__(self, per_second: float | None) -> None:

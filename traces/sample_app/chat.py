@@ -20,7 +20,7 @@ class ToolRequest:
 
 
 @dataclass(frozen=True)
-class Message:
+class ChatMessage:
     role: str
     text: str = ""
     requests: list[ToolRequest] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Completion:
-    message: Message
+    message: ChatMessage
     input_tokens: int
     output_tokens: int
 
@@ -38,4 +38,4 @@ class Model(Protocol):
     name: str
     provider: str
 
-    async def complete(self, messages: list[Message], on_text: OnText) -> Completion: ...
+    async def complete(self, messages: list[ChatMessage], on_text: OnText) -> Completion: ...

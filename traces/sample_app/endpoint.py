@@ -15,7 +15,7 @@ from starlette.routing import Route
 
 from .assistant import Assistant
 from .capacity import Overloaded
-from .chat import Completion, Message, ModelError
+from .chat import ChatMessage, Completion, ModelError
 from .telemetry import as_json
 
 SESSION_HEADER = "X-Session-Id"
@@ -56,7 +56,7 @@ def create_app(assistant: Assistant) -> Starlette:
 
 async def _respond(assistant: Assistant, asked: _Asked, request: Request) -> Response:
     conversation = [
-        Message(said.role, said.content or "")
+        ChatMessage(said.role, said.content or "")
         for said in asked.messages
         if said.role in ("user", "assistant")
     ]

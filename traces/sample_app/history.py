@@ -11,7 +11,7 @@ from opentelemetry.context import Context
 from opentelemetry.trace import Span, Tracer, use_span
 
 from .assistant import Assistant
-from .chat import Message, ModelError
+from .chat import ChatMessage, ModelError
 from .scripted import Line, ScriptedModel, conversations
 from .telemetry import SHOP, as_json, tracer_provider
 
@@ -74,15 +74,15 @@ def _talks(random: Random) -> Iterator[_Talk]:
 
 
 async def _play_all(talks: list[_Talk], tracers: dict[tuple[str, int], Tracer]) -> None:
-    seats = asyncio.Semaphore(_AT_ONCE)
+    slots = asyncio.Semaphore(_AT_ONCE)
 
     async def play(number: int, talk: _Talk) -> None:
         tracer = _BackdatedTracer(tracers[talk[:2]], talk.days_ago, "web" if number % 3 else "app")
         model = ScriptedModel(talk.version, _SCRIPTS[talk.service])
         assistant, messages = Assistant(model, cast(Tracer, tracer), 1, None), []
-        async with seats:
+        async with slots:
             for line in talk.lines:
-                messages.append(Message("user", line.ask))
+                messages.append(ChatMessage("user", line.ask))
                 with suppress(ModelError):
                     said = await assistant.reply(messages, f"past-{number:03}", Context(), lambda _: None)
                     messages.append(said.message)

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from .chat import Completion, Message, ModelError, OnText, ToolRequest
+from .chat import ChatMessage, Completion, ModelError, OnText, ToolRequest
 from .tools import DEFINITIONS
 
 _TIMEOUT_S = 60
@@ -23,7 +23,7 @@ class HostedModel:
         self._api_base = api_base
         self._litellm = litellm
 
-    async def complete(self, messages: list[Message], on_text: OnText) -> Completion:
+    async def complete(self, messages: list[ChatMessage], on_text: OnText) -> Completion:
         prompt = [_as_openai(message) for message in messages]
         try:
             stream = await self._litellm.acompletion(
@@ -52,11 +52,11 @@ def _completion(response: Any) -> Completion:
         ToolRequest(call.id, call.function.name, dict(json.loads(call.function.arguments or "{}")))
         for call in said.tool_calls or ()
     ]
-    message = Message("assistant", said.content or "", requests)
+    message = ChatMessage("assistant", said.content or "", requests)
     return Completion(message, response.usage.prompt_tokens, response.usage.completion_tokens)
 
 
-def _as_openai(message: Message) -> dict[str, Any]:
+def _as_openai(message: ChatMessage) -> dict[str, Any]:
     calls = [
         {
             "id": call.id,

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from .chat import Completion, Message, ModelError, OnText, ToolRequest
+from .chat import ChatMessage, Completion, ModelError, OnText, ToolRequest
 from .retrieval import DATA, search, stems
 
 SCRIPTED_MODEL = "scripted-shop-model"
@@ -47,14 +47,14 @@ class ScriptedModel:
         self._version = version
         self._lines = {_letters(line.ask): line for lines in conversations(script) for line in lines}
 
-    async def complete(self, messages: list[Message], on_text: OnText) -> Completion:
+    async def complete(self, messages: list[ChatMessage], on_text: OnText) -> Completion:
         question = next(message.text for message in reversed(messages) if message.role == "user")
         tool_result = messages[-1].text if messages[-1].role == "tool" else None
         line = self._lines.get(_letters(question)) or _improvise(question, tool_result)
         if line.call and tool_result is None:
             await asyncio.sleep(_THINKING_S)
             request = ToolRequest(f"call_{len(messages)}", **line.call)
-            return _counted(messages, Message("assistant", requests=[request]))
+            return _counted(messages, ChatMessage("assistant", requests=[request]))
 
         answer = line.say_v2 if self._version == 2 and line.say_v2 else line.say
         words = re.findall(r"\S+\s*", answer)
@@ -64,7 +64,7 @@ class ScriptedModel:
         for word in words:
             await asyncio.sleep(_WORD_S)
             on_text(word)
-        said = Message("assistant", answer)
+        said = ChatMessage("assistant", answer)
         return Completion(said, *line.tokens) if line.tokens else _counted(messages, said)
 
 
@@ -86,9 +86,9 @@ def _letters(question: str) -> str:
     return re.sub(r"\W", "", question.casefold())
 
 
-def _counted(prompt: list[Message], said: Message) -> Completion:
+def _counted(prompt: list[ChatMessage], said: ChatMessage) -> Completion:
     return Completion(said, sum(map(_tokens, prompt)), _tokens(said))
 
 
-def _tokens(message: Message) -> int:
+def _tokens(message: ChatMessage) -> int:
     return 1 + len(message.text + "".join(map(str, message.requests))) // _CHARACTERS_A_TOKEN

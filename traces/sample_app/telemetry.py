@@ -10,7 +10,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
-from .chat import Message
+from .chat import ChatMessage
 
 SHOP = "shop-assistant"
 
@@ -36,11 +36,11 @@ def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def messages_json(messages: Iterable[Message]) -> str:
+def messages_json(messages: Iterable[ChatMessage]) -> str:
     return as_json([{"role": message.role, "parts": _parts(message)} for message in messages])
 
 
-def _parts(message: Message) -> list[dict[str, Any]]:
+def _parts(message: ChatMessage) -> list[dict[str, Any]]:
     if message.answers_request:
         return [{"type": "tool_call_response", "id": message.answers_request, "response": message.text}]
     calls = [

@@ -42,7 +42,7 @@ def serve(
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("reportcard").setLevel(logging.INFO)
-    how = server.Serving(
+    how = server.ServeOptions(
         host=host,
         port=port,
         grpc_port=grpc_port,

@@ -136,7 +136,7 @@ def run(
     from reportcard.cli.workspace import open_workspace
     from reportcard.errors import ReportcardError
     from reportcard.suites.loading import read_suite
-    from reportcard.suites.running import Pace, run_suite
+    from reportcard.suites.running import RunOptions, run_suite
     from reportcard.suites.runs import grade_run
     from reportcard.targets.choice import target_named
 
@@ -153,7 +153,7 @@ def run(
         system=system,
         api_base=api_base,
     )
-    pace = Pace(repeat, concurrency, timeout)
+    pace = RunOptions(repeat, concurrency, timeout)
     with exiting_on_sigterm(), receiving(store, listen) as wait_s, progress() as show:
         done = run_suite(store, suite, chosen, pace, label=label, trace_wait_s=wait_s, on_progress=show)
         results = grade_run(store, settings, done, show, rules_only=rules_only)

@@ -51,6 +51,7 @@ def print_audit(audit: Audit) -> None:
 
 def warnings_in(audit: Audit) -> list[str]:
     overall = audit.overall
+    related = ", ".join(audit.same_family)
     warnings = {
         "The judge left most labels undecided: its output was broken or its quotes were not found.": (
             overall.undecided > overall.decided
@@ -59,9 +60,7 @@ def warnings_in(audit: Audit) -> list[str]:
             overall.kappa is not None and overall.kappa < 0.6
         ),
         "The judge prefers longer answers.": audit.padding.prefers_longer,
-        f"The judge is in the same model family as {', '.join(audit.kin)}, and may favour its replies.": bool(
-            audit.kin
-        ),
+        f"The judge is in the same model family as {related}, and may favour its replies.": bool(related),
     }
     return [warning for warning, applies in warnings.items() if applies]
 
@@ -72,7 +71,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
         "checks": {name: _agreement_json(own) for name, own in audit.checks.items()},
         "spread": audit.spread._asdict(),
         "length": audit.padding._asdict() | {"prefers_longer": audit.padding.prefers_longer},
-        "same_family": audit.kin,
+        "same_family": audit.same_family,
         "spent": audit.judge_usage,
         "warnings": warnings_in(audit),
     }

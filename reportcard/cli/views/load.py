@@ -73,7 +73,7 @@ def print_comparison(base: LoadReport, candidate: LoadReport) -> None:
         say(f"\n{name}: {presentation.headline(report)}")
 
 
-def _print_stages(report: LoadReport, shown: presentation.Columns, *, with_status: bool = False) -> None:
+def _print_stages(report: LoadReport, shown: presentation.StageColumns, *, with_status: bool = False) -> None:
     headings = (
         Column(name, justify="right", overflow="fold", no_wrap=name in _NEVER_WRAPPED)
         for name in presentation.headings(shown)

@@ -12,12 +12,12 @@ from reportcard.store.suites import Run
 from reportcard.suites.case import KINDS, PARTS
 from reportcard.suites.gate.blockers import Blocker, gathered, named
 from reportcard.suites.gate.decision import GateDecision
-from reportcard.suites.gate.pairs import Change, by_family
+from reportcard.suites.gate.pairs import CaseChange, by_family
 from reportcard.suites.results import Result, Results, is_open
 from reportcard.text.figures import counted
 
 _MOST_LISTED = 20
-_LISTED: dict[Change, str] = {
+_LISTED: dict[CaseChange, str] = {
     "broke": "What is wrong",
     "worse": "What is now wrong too",
     "fixed": "What was wrong",

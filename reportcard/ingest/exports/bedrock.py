@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns
+from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.ingest.otlp import known_time
 from reportcard.messages import ChatResponse, Stream, Turn, read_response, read_usage
 from reportcard.messages.values import dict_of, first_of, list_of, text_of
@@ -120,4 +120,4 @@ def _latency_ns(last: dict[str, Any]) -> int:
     return spans.nanoseconds(first_of(metrics, "latencyMs", "invocationLatency"), _MILLISECONDS)
 
 
-EXPORT = Export("Bedrock", ("schemaType modelId", "logStreamName message"), _COLUMNS, read)
+EXPORT = ExportFormat("Bedrock", ("schemaType modelId", "logStreamName message"), _COLUMNS, read)

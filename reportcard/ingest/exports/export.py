@@ -19,7 +19,7 @@ _ROWS_TO_TELL = 20
 
 
 @dataclass(frozen=True)
-class Export:
+class ExportFormat:
     tool: str
     signs: tuple[str, ...]
     """Each is a set of field names that only this tool writes together. `a.b` is also `b` inside `a`."""
@@ -35,7 +35,7 @@ def columns(names: str, **aliases: str) -> Columns:
     )
 
 
-def export_in(path: Path, encoding: str) -> Export | None:
+def export_in(path: Path, encoding: str) -> ExportFormat | None:
     """The tool that wrote this file, going by its first rows. The longest sign that fits decides."""
     headings = {name for export in _exports() for sign in export.signs for name in sign.split()}
     with closing(read_table(path, map(Column, headings), encoding)) as rows:
@@ -49,7 +49,7 @@ def export_in(path: Path, encoding: str) -> Export | None:
     return None
 
 
-def read_export(export: Export, path: Path, encoding: str) -> Iterator[Span | BadRow]:
+def read_export(export: ExportFormat, path: Path, encoding: str) -> Iterator[Span | BadRow]:
     """A row is read whole or not at all, since half a trace would give a wrong reply."""
     for row in read_table(path, export.columns, encoding):
         if isinstance(row, BadRow):
@@ -69,10 +69,10 @@ def _names_in(cells: Mapping[str, Any]) -> set[str]:
 
 
 @cache
-def _exports() -> list[Export]:
+def _exports() -> list[ExportFormat]:
     return discover("reportcard.ingest.exports", "EXPORT")
 
 
 @cache
-def _signs() -> list[tuple[set[str], Export]]:
+def _signs() -> list[tuple[set[str], ExportFormat]]:
     return [(set(map(plain_name, sign.split())), export) for export in _exports() for sign in export.signs]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns
+from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.ingest.otlp import known_time
 from reportcard.messages.values import count_of, dict_of, first_of, list_of, name_of, text_of
 from reportcard.model import Span, SpanEvent
@@ -49,4 +49,4 @@ def _event(log: dict[str, Any]) -> SpanEvent:
     return SpanEvent(name, spans.nanoseconds(log.get("timestamp"), _MICROSECONDS), fields)
 
 
-EXPORT = Export("Jaeger", ("traceID spans spans.spanID",), columns("trace_id spans processes"), read)
+EXPORT = ExportFormat("Jaeger", ("traceID spans spans.spanID",), columns("trace_id spans processes"), read)

@@ -5,7 +5,7 @@ from typing import Any
 
 from reportcard.digest import digest
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns
+from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.messages import tags_in
 from reportcard.messages.values import dict_of, from_json, list_of, written_out
 from reportcard.model import Span
@@ -130,7 +130,7 @@ def _resource(row: Row) -> dict[str, Any]:
     return spans.attributes(dict_of(from_json(metadata.get("resourceAttributes"))) | flat)
 
 
-EXPORT = Export(
+EXPORT = ExportFormat(
     "Langfuse",
     signs=(
         "trace observations",

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns
-from reportcard.messages import Tokens, read_usage, tags_in
+from reportcard.ingest.exports.export import ExportFormat, columns
+from reportcard.messages import TokenCounts, read_usage, tags_in
 from reportcard.messages.values import dict_of, first_of, list_of, name_of
 from reportcard.model import Span
 from reportcard.tables import Row, parse_structure
@@ -78,9 +78,9 @@ def _unwrapped(outputs: Any, kind: str) -> Any:
     return first_of(outputs, "output", "outputs") if is_wrapped else outputs
 
 
-def _counts(row: Row) -> Tokens | None:
+def _counts(row: Row) -> TokenCounts | None:
     counts = {name: row.whole_number(name) for name in ("prompt_tokens", "completion_tokens")}
     return read_usage(counts | {"input_token_details": spans.structure(row, "prompt_token_details")})
 
 
-EXPORT = Export("LangSmith", ("id run_type start_time", "run_type dotted_order"), _COLUMNS, read)
+EXPORT = ExportFormat("LangSmith", ("id run_type start_time", "run_type dotted_order"), _COLUMNS, read)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns
+from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.messages import read_usage, tags_in
 from reportcard.messages.values import dict_of, list_of, name_of, written_out
 from reportcard.model import Span
@@ -80,4 +80,4 @@ def _own_metadata(row: Row, metadata: dict[str, Any]) -> dict[str, Any]:
     return tags_in(tags) | told | {name: value for name, value in asker.items() if value}
 
 
-EXPORT = Export("LiteLLM", ("call_type startTime",), _COLUMNS, read)
+EXPORT = ExportFormat("LiteLLM", ("call_type startTime",), _COLUMNS, read)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns
-from reportcard.messages import Tokens, tokens_of
+from reportcard.ingest.exports.export import ExportFormat, columns
+from reportcard.messages import TokenCounts, tokens_of
 from reportcard.messages.values import count_of, dict_of, first_of, from_json, list_of, name_of, text_of
 from reportcard.model import Span, SpanEvent
 from reportcard.tables import BadCell, Row
@@ -84,10 +84,10 @@ def _decoded(value: object) -> object:
     return value if decoded is None and value != "null" else decoded
 
 
-def _tokens(usage: dict[str, Any]) -> Tokens | None:
+def _tokens(usage: dict[str, Any]) -> TokenCounts | None:
     """MLflow counts the cache inside the input, whatever the provider does."""
     return tokens_of(
-        Tokens(
+        TokenCounts(
             count_of(usage.get("input_tokens")),
             count_of(usage.get("output_tokens")),
             count_of(usage.get("cache_read_input_tokens")),
@@ -103,7 +103,7 @@ def _event(fields: dict[str, Any]) -> SpanEvent:
     return SpanEvent(text_of(fields.get("name")) or "", time_ns, attributes)
 
 
-EXPORT = Export(
+EXPORT = ExportFormat(
     "MLflow",
     signs=(
         "info.trace_id",

@@ -10,7 +10,7 @@ from typing import Any
 
 from reportcard.errors import BadRow
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns, read_export
+from reportcard.ingest.exports.export import ExportFormat, columns, read_export
 from reportcard.messages import error_in
 from reportcard.messages.values import count_of, dict_of, first_of
 from reportcard.model import Span
@@ -97,7 +97,7 @@ def _unpaired(fitting: list[Path]) -> str:
     return f"both {names} have its custom_ids. Import it together with only its own input file."
 
 
-EXPORT = Export(
+EXPORT = ExportFormat(
     "OpenAI Batch",
     (
         "custom_id response.body",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportcard.ingest.exports import spans
-from reportcard.ingest.exports.export import Export, columns
+from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.messages.values import dict_of, list_of, name_of, written_out
 from reportcard.model import Span, SpanEvent
 from reportcard.tables import Row, is_blank, parse_structure, plain_name
@@ -83,4 +83,6 @@ def _event(row: Row, fields: object) -> SpanEvent:
     return SpanEvent(name_of(event.text("name")) or "", spans.time_in(event, "timestamp"), attributes)
 
 
-EXPORT = Export("Phoenix", ("context.trace_id start_time", "context span_kind start_time"), _COLUMNS, read)
+EXPORT = ExportFormat(
+    "Phoenix", ("context.trace_id start_time", "context span_kind start_time"), _COLUMNS, read
+)

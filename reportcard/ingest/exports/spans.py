@@ -8,7 +8,7 @@ from typing import Any
 from reportcard.digest import digest
 from reportcard.ingest.otlp import SPAN_ID_BYTES, TRACE_ID_BYTES, known_time
 from reportcard.ingest.reply_logs.parts import read_contexts
-from reportcard.messages import Tokens, last_user_text, read_request, read_response, tool_uses_of
+from reportcard.messages import TokenCounts, last_user_text, read_request, read_response, tool_uses_of
 from reportcard.messages.values import dict_of, first_of, list_of, name_of, portable, written_out
 from reportcard.model import Span
 from reportcard.tables import BadCell, Columns, Row, is_nothing, parse_structure, parse_text
@@ -76,7 +76,7 @@ def step_attributes(
     output: object = None,
     *,
     metadata: Mapping[str, Any] | None = None,
-    tokens: Tokens | None = None,
+    tokens: TokenCounts | None = None,
     **more: object,
 ) -> dict[str, Any]:
     """`kind` is one of `replies.step.Kind`, or `request` for the span of a whole request of a user."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportcard.errors import BadRow
-from reportcard.ingest.exports.export import Export, columns
+from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.ingest.otlp import Rejection
 from reportcard.ingest.otlp_json import decode_json
 from reportcard.messages.values import dict_of, first_of, list_of
@@ -32,7 +32,7 @@ def read(row: Row) -> Iterator[Span | BadRow]:
             yield row.bad(record.cause)
 
 
-EXPORT = Export(
+EXPORT = ExportFormat(
     "Tempo",
     ("batches batches.resource", "trace.resourceSpans", "trace.batches", "result.resourceSpans"),
     columns("batches trace result"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from reportcard.ingest.reply_logs.conversation import is_response
-from reportcard.messages import Tokens, is_message, read_response, read_usage
+from reportcard.messages import TokenCounts, is_message, read_response, read_usage
 from reportcard.tables import Column, Columns, Row, is_blank, parse_structure, plain_name
 
 _ALIASES = {
@@ -171,5 +171,5 @@ def _token_counts(usage: dict[str, Any]) -> dict[str, Any]:
 def _told_by(body: dict[str, Any]) -> dict[str, Any]:
     """What a provider's response says of the call."""
     response = read_response(body)
-    usage = (response.tokens or Tokens()).as_usage(response.model)
+    usage = (response.tokens or TokenCounts()).as_usage(response.model)
     return usage.model_dump(exclude_none=True) | {"finish_reason": response.finish_reason}

@@ -5,7 +5,7 @@ from typing import Any
 
 from reportcard.messages import (
     ChatResponse,
-    Tokens,
+    TokenCounts,
     ToolUse,
     is_message,
     read_arguments,
@@ -50,11 +50,13 @@ def _read_call(span: Span, request: Any, response: Any) -> Step:
     step.tools = step.tools or list_of(told("tools"))
     step.fill_from(Step.of_response(span, _read_response(response)))
     if counts := dict_of(from_json(told("tokens"))):
-        step.fill_from(Step(span, tokens=Tokens._make(count_of(counts.get(name)) for name in Tokens._fields)))
+        step.fill_from(
+            Step(span, tokens=TokenCounts._make(count_of(counts.get(name)) for name in TokenCounts._fields))
+        )
     if told("service_tier") == "batch" and step.tokens:
         step.tokens = step.tokens._replace(service_tier="batch")  # Its responses name the default tier.
     if told("from_cache"):
-        step.tokens = Tokens(0, 0)
+        step.tokens = TokenCounts(0, 0)
     return step
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from reportcard.messages import (
-    Tokens,
+    TokenCounts,
     ToolUse,
     read_arguments,
     read_completion,
@@ -192,9 +192,9 @@ def _finish_reason(attributes: dict[str, Any]) -> str | None:
     return name_of(*reasons[:1], attributes.get("anthropic.message.stop_reason"))
 
 
-def _read_tokens(span: Span, attributes: dict[str, Any]) -> Tokens | None:
+def _read_tokens(span: Span, attributes: dict[str, Any]) -> TokenCounts | None:
     counts = {field: count_of(attributes[key]) for key, field in _COUNTS.items() if key in attributes}
-    tokens = Tokens(**counts, service_tier=name_of(*map(attributes.get, _SERVICE_TIERS)))
+    tokens = TokenCounts(**counts, service_tier=name_of(*map(attributes.get, _SERVICE_TIERS)))
     return tokens_of(tokens, cache_is_beside=span.scope.startswith(_CACHE_BESIDE_INPUT))
 
 

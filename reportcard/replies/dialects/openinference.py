@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from reportcard.messages import (
-    Tokens,
+    TokenCounts,
     ToolUse,
     Turn,
     read_arguments,
@@ -93,7 +93,7 @@ def _read_call(step: Step) -> Step:
     step.provider = name_of(get("llm.provider"), get("llm.system"))
     step.tools = [fields.get("tool.json_schema") for fields in numbered(attributes, "llm.tools")]
     step.model = name_of(get("llm.response.model_name"), get("llm.model_name"))
-    counts = Tokens(
+    counts = TokenCounts(
         count_of(get("llm.token_count.prompt")),
         count_of(get("llm.token_count.completion")),
         count_of(get("llm.token_count.prompt_details.cache_read")),

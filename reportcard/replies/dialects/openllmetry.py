@@ -8,11 +8,11 @@ from reportcard.messages import ToolUse, Turn, read_completion, read_message
 from reportcard.messages.values import dict_of, from_json, name_of, written_out
 from reportcard.model import LogRecord, Span
 from reportcard.replies.flattened import content_of, numbered, surviving_prompt
-from reportcard.replies.step import Dialect, Kind, Step
+from reportcard.replies.step import Dialect, Step, StepKind
 
 _HINT = "Set TRACELOOP_TRACE_CONTENT=true."
 _RETRIEVER_NAME = re.compile(r"retriev|(?<!re)search", re.IGNORECASE)
-_KINDS: dict[str | None, Kind] = {
+_KINDS: dict[str | None, StepKind] = {
     "chat": "call",
     "completion": "call",
     "embedding": "embedding",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportcard.messages import (
-    Tokens,
+    TokenCounts,
     ToolUse,
     Turn,
     read_arguments,
@@ -64,13 +64,13 @@ def read(span: Span, events: Sequence[LogRecord]) -> Step | None:
     )
 
 
-def _read_tokens(span: Span) -> Tokens | None:
+def _read_tokens(span: Span) -> TokenCounts | None:
     get = span.attributes.get
     metadata = dict_of(from_json(get("ai.response.providerMetadata")))
     # Anthropic's own object tells the two kinds of cache write apart, which the SDK's counts do not.
     if tokens := read_usage(dict_of(metadata.get("anthropic")).get("usage")):
         return tokens
-    counts = Tokens(
+    counts = TokenCounts(
         count_of(get("ai.usage.inputTokens"), get("ai.usage.promptTokens")),
         count_of(get("ai.usage.outputTokens"), get("ai.usage.completionTokens")),
         count_of(get("ai.usage.cachedInputTokens"), get("ai.usage.inputTokenDetails.cacheReadTokens")),

@@ -9,7 +9,7 @@ import orjson
 from pydantic import Field, TypeAdapter, ValidationError
 
 from reportcard.config import Settings
-from reportcard.config.criteria import Sentence
+from reportcard.config.criteria import _Wording
 from reportcard.config.loading import describe_faults
 from reportcard.config.section import Section
 from reportcard.errors import InputError, did_you_mean
@@ -27,7 +27,7 @@ _FINDINGS = TypeAdapter(dict[str, Finding])
 _INCIDENTAL = {"id", "key", "run", "trace_id", "span_id", "session_id", "user_id", "labels"}
 
 
-class _Answer(Section):
+class _SavedAnswer(Section):
     case: Case
     replies: tuple[Reply, ...] = Field(min_length=1)
     as_graded: dict[str, Finding] = Field(default_factory=dict)
@@ -37,9 +37,9 @@ class Baseline(Section):
     reportcard_baseline: Literal[1]
     name: str
     tolerance: int | str = 0
-    waivers: dict[str, Sentence] = Field(default_factory=dict)
+    waivers: dict[str, _Wording] = Field(default_factory=dict)
     """For a case's id, why its landmine or safety failure may ship."""
-    answers: tuple[_Answer, ...] = Field(min_length=1)
+    answers: tuple[_SavedAnswer, ...] = Field(min_length=1)
 
     @property
     def exchanges(self) -> list[CaseExchange]:

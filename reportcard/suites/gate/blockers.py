@@ -11,12 +11,12 @@ from reportcard.suites.gate.unchecked import was_hindered
 from reportcard.suites.results import Result
 from reportcard.text.figures import counted, dollars, seconds
 
-Rule = Literal["landmine", "safety", "total", "missing", "errored", "budget", "unchecked"]
+BlockerRule = Literal["landmine", "safety", "total", "missing", "errored", "budget", "unchecked"]
 
 
 @dataclass(frozen=True)
 class Blocker:
-    rule: Rule
+    rule: BlockerRule
     message: str
     cases: tuple[str, ...] = ()
 
@@ -28,7 +28,7 @@ def named(cases: Sequence[str], most: int = 5) -> str:
     return ", ".join(cases[:most]) + (f" and {len(cases) - most:,} more" if len(cases) > most else "")
 
 
-def gathered(rule: Rule, messages: Iterable[tuple[str, str]]) -> list[Blocker]:
+def gathered(rule: BlockerRule, messages: Iterable[tuple[str, str]]) -> list[Blocker]:
     """From (case id, message): what is said of many cases is said once."""
     cases: dict[str, list[str]] = {}
     for case, message in messages:

@@ -13,16 +13,16 @@ from reportcard.store.database import Store
 from reportcard.suites.case import KINDS, PARTS
 from reportcard.suites.gate import blockers
 from reportcard.suites.gate.blockers import Blocker, named
-from reportcard.suites.gate.pairs import Change, Pair, PairedDelta, paired, tolerated
+from reportcard.suites.gate.pairs import CaseChange, Pair, PairedDelta, paired, tolerated
 from reportcard.suites.gate.sides import graded_alike, load_side, same_question
 from reportcard.suites.gate.unchecked import skipped_cases, unchecked
 from reportcard.suites.results import Result, Results, is_open, shows_inside
 
-Verdict = Literal["ship", "blocked", "bad_input", "unchecked"]
+GateVerdict = Literal["ship", "blocked", "bad_input", "unchecked"]
 
 _SKIPPED = "The local models or the judge have not graded these answers yet."
-_EXIT_CODES: dict[Verdict, int] = {"ship": 0, "blocked": 1, "bad_input": 2, "unchecked": 3}
-_IN_WORDS: dict[Verdict, str] = {
+_EXIT_CODES: dict[GateVerdict, int] = {"ship": 0, "blocked": 1, "bad_input": 2, "unchecked": 3}
+_IN_WORDS: dict[GateVerdict, str] = {
     "ship": "Ship it",
     "blocked": "Do not ship",
     "bad_input": "Do not ship yet: some rows could not be read",
@@ -101,7 +101,7 @@ class GateDecision:
     """Whether the local models or the judge still have work to do, which may change the verdict."""
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> GateVerdict:
         """What is known to be wrong comes before what is unknown."""
         if any(blocker.rule != "unchecked" for blocker in self.blockers):
             return "blocked"
@@ -147,7 +147,7 @@ class GateDecision:
         splits = (split for split in (self.by_part, self.by_kind) if len(split) > 1)
         return {name.replace("_", " "): delta for split in splits for name, delta in split.items()}
 
-    def changed(self, change: Change) -> list[Pair]:
+    def changed(self, change: CaseChange) -> list[Pair]:
         return [pair for pair in self.pairs if pair.change == change]
 
 

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from reportcard.controls import without_controls
 from reportcard.reports.period import markdown_literal
 from reportcard.suites.gate.blockers import Blocker
 from reportcard.suites.gate.decision import GateDecision
 from reportcard.suites.gate.pairs import Pair, PairedDelta, by_family
 from reportcard.suites.results import Result
+from reportcard.terminal_escapes import without_controls
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
 # GitHub refuses a comment of over 65,536 characters.

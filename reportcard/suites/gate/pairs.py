@@ -14,7 +14,7 @@ from reportcard.stats import Z_95
 from reportcard.suites.case import Case
 from reportcard.suites.results import Result, Results
 
-Change = Literal["broke", "worse", "missing", "fixed", "still failing", "new", "still passing"]
+CaseChange = Literal["broke", "worse", "missing", "fixed", "still failing", "new", "still passing"]
 
 _TOLERANCE = re.compile(r"(?P<cases>[0-9]{1,9})|(?P<percent>(?:100|[0-9]{1,2}(?:\.[0-9]{1,6})?)) ?%")
 
@@ -34,7 +34,7 @@ class Pair:
         return bool(self.after and self.after.passed)
 
     @property
-    def change(self) -> Change:
+    def change(self) -> CaseChange:
         if not (self.before and self.after):
             return "missing" if self.before else "new"
         if self.passed_before:

@@ -8,13 +8,13 @@ from reportcard.checks.quality.correctness.text import Text
 from reportcard.checks.quality.retrieval_recall import rank_of
 from reportcard.model import Reply
 
-Blame = Literal["retrieval", "generation"]
+FailedStage = Literal["retrieval", "generation"]
 
 _HOLDS = 0.6
 _LACKS = 0.3
 
 
-def blame_for(overlap: Overlap, reply: Reply) -> Blame | None:
+def blame_for(overlap: Overlap, reply: Reply) -> FailedStage | None:
     """Generation, if the model had the reference before it. None without retrieval, or if it is unclear."""
     if reply.contexts is None:
         return None

@@ -17,7 +17,7 @@ _OPENING = 40
 _SURE = 0.001
 
 
-class Signals(NamedTuple):
+class MeaningScores(NamedTuple):
     recall: float
     precision: float
     missing_value: float
@@ -29,7 +29,7 @@ class Signals(NamedTuple):
 
 
 # Fitted by benchmarks/fit_correctness.py.
-_WEIGHTS = Signals(
+_WEIGHTS = MeaningScores(
     recall=2.33,
     precision=1.16,
     missing_value=-0.22,
@@ -41,12 +41,12 @@ _WEIGHTS = Signals(
 _BIAS = -0.24
 
 
-def chance_of_right(signals: Signals) -> float:
+def chance_of_right(signals: MeaningScores) -> float:
     total = _BIAS + sum(weight * signal for weight, signal in zip(_WEIGHTS, signals, strict=True))
     return 1 / (1 + exp(-total))
 
 
-def signals_of(overlaps: Sequence[Overlap], settings: Settings) -> list[Signals]:
+def signals_of(overlaps: Sequence[Overlap], settings: Settings) -> list[MeaningScores]:
     pairs = [_pairs(overlap) for overlap in overlaps]
     readings = iter(entailments([pair for some in pairs for pair in some], settings))
     return [
@@ -78,10 +78,10 @@ def _heart_of_answer(overlap: Overlap) -> str:
     return " ".join(text for _, text in sorted(kept)).replace("*", "")
 
 
-def _signals(overlap: Overlap, readings: list[Entailment]) -> Signals:
+def _signals(overlap: Overlap, readings: list[Entailment]) -> MeaningScores:
     leaning = _leaning(overlap.answer.text)
     contradicts = sum(_log_odds(reading.contradict) for reading in readings) / len(readings)
-    return Signals(
+    return MeaningScores(
         recall=overlap.recall,
         precision=overlap.precision,
         missing_value=bool(overlap.missing_values),

@@ -11,7 +11,7 @@ from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.sentences import sentences
 from reportcard.text.terms import FUNCTION_STEMS, stems
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 MOST_FIGURES = 300
 
@@ -51,9 +51,9 @@ class Figure:
     text: str
     counted: list[str]
     """The stems after it, which say what a bare number counts."""
-    clause: Span
-    sentence: Span
-    heading: Span
+    clause: Extent
+    sentence: Extent
+    heading: Extent
     """The heading of its column, when it stands in a table; otherwise empty."""
 
     def could_be(self, fact: Fact) -> bool:
@@ -117,7 +117,7 @@ def figures(answer: str) -> list[Figure]:
     return found
 
 
-def _heading(text: str, place: int) -> Span:
+def _heading(text: str, place: int) -> Extent:
     top = text.rfind("\n", 0, place) + 1
     column = text.count("|", top, place)
     if not column:
@@ -129,7 +129,7 @@ def _heading(text: str, place: int) -> Span:
     return (start, start + len(cells[column])) if column < len(cells) else (0, 0)
 
 
-def _with_clauses(numbers: list[Quantity], text: str, sentence: Span) -> Iterator[tuple[Quantity, Span]]:
+def _with_clauses(numbers: list[Quantity], text: str, sentence: Extent) -> Iterator[tuple[Quantity, Extent]]:
     """A sentence is cut between numbers of one kind: "0.2% for these, and 0.1% for those"."""
     for kind in dict.fromkeys(map(kind_of, numbers)):
         alike = [quantity for quantity in numbers if kind_of(quantity) == kind]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from reportcard.checks.quality.number_check.figures import Figure, Span, figures
-from reportcard.checks.quality.number_check.phrases import Mention
+from reportcard.checks.quality.number_check.figures import Extent, Figure, figures
+from reportcard.checks.quality.number_check.phrases import PhraseMatch
 from reportcard.checks.quality.number_check.table import Fact, FactTable
 from reportcard.model import Reply
 from reportcard.text.answer import without_reasoning
@@ -30,7 +30,7 @@ class RowMatch:
         self._topics = self._topics_in(self.answer)
         self._topics_asked = [self._topics_in(turn) for turn in self.turns]
 
-    def _topics_in(self, text: str) -> list[Mention]:
+    def _topics_in(self, text: str) -> list[PhraseMatch]:
         """In "five days after your return", the return only says from when to count."""
         found = self.table.topics.find(text)
         return [one for one in found if not _COUNTED_FROM.search(text, max(0, one.start - 30), one.start)]
@@ -44,11 +44,11 @@ class RowMatch:
         return [figure for figure in figures(self.answer) if figure.quantity.start not in named]
 
     @cached_property
-    def _scopes(self) -> list[Mention]:
+    def _scopes(self) -> list[PhraseMatch]:
         return self.table.scopes.find(self.answer)
 
     @cached_property
-    def _scopes_asked(self) -> list[list[Mention]]:
+    def _scopes_asked(self) -> list[list[PhraseMatch]]:
         return [self.table.scopes.find(turn) for turn in self.turns]
 
     def topics_of(self, figure: Figure) -> list[str]:
@@ -124,7 +124,7 @@ class RowMatch:
             or any(other.states(row) for other in self.figures for row in asked)
         )
 
-    def _free_topics(self, figure: Figure) -> list[Mention]:
+    def _free_topics(self, figure: Figure) -> list[PhraseMatch]:
         """Topics in the figure's sentence that no rival number is nearer to."""
         rivals = {
             other.clause
@@ -135,11 +135,11 @@ class RowMatch:
         return own if own and rivals else _within(self._topics, figure.sentence)
 
 
-def _within(mentions: list[Mention], span: Span) -> list[Mention]:
+def _within(mentions: list[PhraseMatch], span: Extent) -> list[PhraseMatch]:
     return [mention for mention in mentions if span[0] <= mention.start < span[1]]
 
 
-def _selected(rows: list[Fact], mentions: list[Mention]) -> list[Fact]:
+def _selected(rows: list[Fact], mentions: list[PhraseMatch]) -> list[Fact]:
     keys = {row.scope_key for row in rows}
     mentions = [mention for mention in mentions if mention.name in keys and not mention.excluded]
     outermost, widest = set(), (0, 0)

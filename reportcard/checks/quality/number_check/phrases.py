@@ -10,7 +10,7 @@ _EXCLUDING = frozenset(stems("non not outside except excluding t"))
 _BETWEEN = frozenset(stems("a an the on in of for to"))
 
 
-class Mention(NamedTuple):
+class PhraseMatch(NamedTuple):
     name: str
     start: int
     end: int
@@ -27,7 +27,7 @@ class Phrases:
                 exactly = phrase if phrase.isupper() and FUNCTION_STEMS.issuperset(words) else None
                 self._by_first_word[words[0]].append((words, name, exactly))
 
-    def find(self, text: str) -> list[Mention]:
+    def find(self, text: str) -> list[PhraseMatch]:
         words = stems(text)
         found = [
             (first, first + len(phrase) - 1, name, exactly)
@@ -38,7 +38,9 @@ class Phrases:
         ]
         places = spans(text) if found else []
         return [
-            Mention(name, places[first][0], places[last][1], _is_excluded(words[max(0, first - 3) : first]))
+            PhraseMatch(
+                name, places[first][0], places[last][1], _is_excluded(words[max(0, first - 3) : first])
+            )
             for first, last, name, exactly in found
             if exactly in (None, text[places[first][0] : places[last][1]])
         ]

@@ -8,7 +8,7 @@ from reportcard.backends.embeddings import similarities
 from reportcard.backends.instructions import INSTRUCTIONS_HEAD
 from reportcard.config import Settings
 from reportcard.model import Evidence
-from reportcard.privacy.found import words
+from reportcard.privacy.entity import words
 from reportcard.text.answer import statements_of, without_reasoning
 from reportcard.text.markdown import Statement
 from reportcard.text.numerals import LATIN

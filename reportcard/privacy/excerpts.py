@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reportcard.privacy.entity import UNSPACED
 from reportcard.privacy.fields import kind_of_key
-from reportcard.privacy.found import UNSPACED
 from reportcard.privacy.lexicon import lexicon
 from reportcard.text import records
 from reportcard.text.sentences import sentences
@@ -26,14 +26,14 @@ _NOT_READ = re.compile(
 )
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     start: int
     end: int
     heading: str
     """A document's title or a field's key, which often tells whose data it is."""
 
 
-def passages(text: str, heading: str) -> Iterator[Passage]:
+def passages(text: str, heading: str) -> Iterator[Excerpt]:
     if records.is_record(text):
         return _of_fields(records.parse(text), text, [heading])
     return _of_prose(text, 0, heading)
@@ -61,7 +61,7 @@ def can_hold_data(text: str) -> bool:
     return False
 
 
-def _of_fields(node: records.Node, text: str, keys: list[str]) -> Iterator[Passage]:
+def _of_fields(node: records.Node, text: str, keys: list[str]) -> Iterator[Excerpt]:
     keys = [*keys, node.key] if node.key else keys
     if node.text is None:
         for child in node.children:
@@ -76,7 +76,7 @@ def _of_fields(node: records.Node, text: str, keys: list[str]) -> Iterator[Passa
         and kind_of_key(keys[-1]) != "reference"
         and _is_worth_reading(value)
     ):
-        yield Passage(start, start + len(value), heading)
+        yield Excerpt(start, start + len(value), heading)
 
 
 def _is_worth_reading(value: str) -> bool:
@@ -84,7 +84,7 @@ def _is_worth_reading(value: str) -> bool:
     return can_hold_data(value.upper() if value.islower() and " " not in value else value)
 
 
-def _of_prose(text: str, offset: int, heading: str) -> Iterator[Passage]:
+def _of_prose(text: str, offset: int, heading: str) -> Iterator[Excerpt]:
     """Neighbouring sentences stay together, and so does a short one beside them, such as a label."""
     pieces = [piece for start, end, _ in sentences(text) for piece in _cut(text, start, end)]
     holds = [can_hold_data(text[start:end]) for start, end in pieces]
@@ -96,7 +96,7 @@ def _of_prose(text: str, offset: int, heading: str) -> Iterator[Passage]:
                 start = spans.pop()[0]
             spans.append((start, end))
             last = place
-    return (Passage(offset + start, offset + end, heading) for start, end in spans)
+    return (Excerpt(offset + start, offset + end, heading) for start, end in spans)
 
 
 def _cut(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -16,7 +16,7 @@ _ALWAYS_READ_ALIKE = """id origin run trace_id timestamp session_id user_id vers
 _NUMBERED_ROW = re.compile(r'(?<=^\{)"id":"row-\d+","key":"\w+",')
 
 
-class Reading(NamedTuple):
+class RowDigests(NamedTuple):
     """What format 1 made of a row, in digests."""
 
     key: str
@@ -28,20 +28,20 @@ class Reading(NamedTuple):
     """The key that today's reading gives, once a row with an id has been recognised."""
 
 
-def reading_of(body: str) -> Reading:
+def reading_of(body: str) -> RowDigests:
     reply = Reply.model_validate_json(body)
     key = reply.key
     # A log's own id can look like the number of a row.
     if _NUMBERED_ROW.search(body) and digest(body.replace(f'"key":"{key}",', "", 1)) != key:
         key, reply = digest(_NUMBERED_ROW.sub("", body)), reply.model_copy(update={"id": ""})
     exchange = digest(_circumstances(reply), _unspaced(reply.question), _unspaced(reply.answer))
-    return Reading(key, exchange, " ".join(_details(reply, exchange)))
+    return RowDigests(key, exchange, " ".join(_details(reply, exchange)))
 
 
-class EarlierReadings:
-    def __init__(self, readings: Iterable[Reading]) -> None:
+class EarlierRows:
+    def __init__(self, readings: Iterable[RowDigests]) -> None:
         self._keys: dict[str, str] = {}
-        self._open: defaultdict[str, list[Reading]] = defaultdict(list)
+        self._open: defaultdict[str, list[RowDigests]] = defaultdict(list)
         self.recognised: dict[str, str] = {}
         """The new values of `read_as` by key, for the caller to store."""
         for reading in readings:

@@ -6,7 +6,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from faker import Faker
 from stdnum import iban, luhn
 
-from reportcard.privacy.found import Entity
+from reportcard.privacy.entity import Entity
 
 
 class Pseudonymizer:
