@@ -25,7 +25,7 @@ from traffic import SPANS_A_REPLY, paced, requests
 from reportcard.config import Settings
 from reportcard.model import Finding
 from reportcard.pipeline.batch import causes_of
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.pipeline.signals import update_signals
 from reportcard.stats import percentile
 from reportcard.store.database import Connection, Store

@@ -21,7 +21,7 @@ from reportcard.dashboard.views import latency_and_cost, overview, replies, vers
 
 from reportcard.config import Settings
 from reportcard.pipeline.drain import store_spans
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.pipeline.signals import update_signals
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, select_keys

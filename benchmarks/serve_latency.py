@@ -13,7 +13,7 @@ from servers import reportcard_server, wait_for_replies
 from traffic import SPANS_A_REPLY, requests
 
 from reportcard.config import Settings
-from reportcard.pipeline.pending import count_pending
+from reportcard.pipeline.scoring import count_pending
 from reportcard.store.database import Store
 
 STARTS = 5

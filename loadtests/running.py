@@ -15,7 +15,7 @@ from time import monotonic, sleep
 from typing import IO
 
 from reportcard.errors import ReportcardError
-from reportcard.pipeline.pending import OnProgress
+from reportcard.pipeline.scoring import OnProgress
 from reportcard.store.database import Store
 
 from .job import Job

@@ -14,7 +14,7 @@ from reportcard.model import LogRecord, Span
 from reportcard.pipeline.executors import tuned_for_batches
 from reportcard.pipeline.feedback import collect_feedback
 from reportcard.pipeline.parsing import InboxPart, ParsedBatch, batches_of, name_fault, parts_of
-from reportcard.pipeline.rebuild import TRY_AGAIN, IngestCounts, store_parsed
+from reportcard.pipeline.storing import TRY_AGAIN, IngestCounts, store_parsed
 from reportcard.store.copying import finish_rewrite
 from reportcard.store.database import DiskFullError, Store
 from reportcard.store.health import note_problems

@@ -5,7 +5,7 @@ from time import time_ns
 
 from reportcard.pipeline.erased import erase_from, forgotten_traces, row_marks, up_to, why_erased
 from reportcard.pipeline.parsing import ParsedBatch
-from reportcard.pipeline.rebuild import store_parsed
+from reportcard.pipeline.storing import store_parsed
 from reportcard.replies.erasing import Asker, ErasedUntil
 from reportcard.store import erasure
 from reportcard.store.copying import owe_rewrite

@@ -18,7 +18,7 @@ from reportcard.judge.verdicts import Answer
 from reportcard.model import Finding
 from reportcard.pipeline.batch import ScoringPlan, causes_of, read_progress
 from reportcard.pipeline.executors import Workers
-from reportcard.pipeline.pending import OnProgress, score_pending
+from reportcard.pipeline.scoring import OnProgress, score_pending
 from reportcard.store.database import Store
 from reportcard.store.grades import Grade, grade_row, load_grades, pending_keys, save_grades
 from reportcard.store.judging import cache_answers, cached_answers, unseen_keys, waiting_for_judge

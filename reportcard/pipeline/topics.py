@@ -12,7 +12,7 @@ from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.model import Reply
 from reportcard.pipeline.clustering import Cluster, Clusters
-from reportcard.pipeline.pending import OnProgress
+from reportcard.pipeline.scoring import OnProgress
 from reportcard.privacy import Masker
 from reportcard.store import topics
 from reportcard.store.database import Store

@@ -16,7 +16,7 @@ from reportcard.config import Settings, load_settings
 from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
 from reportcard.pipeline.drain import drain, is_being_served
-from reportcard.pipeline.pending import count_pending
+from reportcard.pipeline.scoring import count_pending
 from reportcard.store.copying import is_rewrite_owed
 from reportcard.store.database import Store
 from reportcard.store.health import (

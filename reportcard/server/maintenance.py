@@ -16,7 +16,7 @@ from reportcard.pipeline import erasing
 from reportcard.pipeline.drain import INTAKE, drain, store_files
 from reportcard.pipeline.feedback import FEEDBACK, feedback_inbox
 from reportcard.pipeline.parsing import ParsedBatch
-from reportcard.pipeline.rebuild import store_parsed
+from reportcard.pipeline.storing import store_parsed
 from reportcard.replies.dimensions import attributes_for
 from reportcard.store import copying, erasure
 from reportcard.store.database import DiskFullError, Store, StoreBusy

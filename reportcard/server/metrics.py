@@ -60,7 +60,7 @@ class Metrics:
 
     def _from_the_database(self) -> Iterator[Metric]:
         """When it is busy these are left out: unknown is not zero."""
-        from reportcard.pipeline.pending import count_pending
+        from reportcard.pipeline.scoring import count_pending
         from reportcard.reports.counters import updated_counters
 
         store, found = Store(self.store.folder, _PATIENCE_S), []

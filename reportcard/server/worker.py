@@ -43,7 +43,7 @@ def keep_draining(store: Store) -> NoReturn:
 
 
 def keep_running_rules(store: Store, settings: Settings) -> NoReturn:
-    from reportcard.pipeline.pending import score_pending
+    from reportcard.pipeline.scoring import score_pending
     from reportcard.pipeline.signals import update_signals
 
     def score() -> int:
@@ -55,7 +55,7 @@ def keep_running_rules(store: Store, settings: Settings) -> NoReturn:
 
 def keep_running_models(store: Store, settings: Settings) -> NoReturn:
     from reportcard.backends.local import ModelUnavailable
-    from reportcard.pipeline.pending import score_pending
+    from reportcard.pipeline.scoring import score_pending
     from reportcard.pipeline.signals import update_signals
     from reportcard.pipeline.topics import update_topics
 

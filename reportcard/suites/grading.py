@@ -11,7 +11,7 @@ from reportcard.digest import digest
 from reportcard.judge.plan import JudgePlan
 from reportcard.judge.runner import judge_rules
 from reportcard.model import Card, Finding, Reply
-from reportcard.pipeline.pending import OnProgress
+from reportcard.pipeline.scoring import OnProgress
 from reportcard.suites.bias import bias_findings
 from reportcard.suites.results import (
     Attempt,

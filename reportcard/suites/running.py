@@ -12,7 +12,7 @@ from reportcard.backends.retry import RateLimitError, Retries
 from reportcard.errors import ReportcardError
 from reportcard.model import Message, Reply, new_trace_id
 from reportcard.pipeline.drain import drain
-from reportcard.pipeline.pending import OnProgress
+from reportcard.pipeline.scoring import OnProgress
 from reportcard.store.database import Store
 from reportcard.store.replies import save_observed
 from reportcard.store.suites import Run, StoredAnswer, count_traced, label_by_traces, save_run

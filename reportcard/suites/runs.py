@@ -8,7 +8,7 @@ from reportcard.config import Settings
 from reportcard.errors import InputError, did_you_mean
 from reportcard.model import Card
 from reportcard.pipeline.judging import judge_pending
-from reportcard.pipeline.pending import OnProgress, score_pending
+from reportcard.pipeline.scoring import OnProgress, score_pending
 from reportcard.reports.cards import cards_of
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection

@@ -12,7 +12,7 @@ from reportcard.alerts.checking import check_alerts
 from reportcard.checks.registry import all_checks
 from reportcard.config import Settings
 from reportcard.model import Reply
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.store.replies import add_replies, replace_traced
 
 START = datetime(2026, 3, 2, tzinfo=UTC)

@@ -9,7 +9,7 @@ import pytest
 from helpers import json_lines, store_replies, write_log
 
 from reportcard import Settings
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 
 EMAIL = "ines.costa@mailbox.example"
 ASKED = {

@@ -14,7 +14,7 @@ from reportcard.dashboard.trends import Trends
 
 from reportcard.config import Settings
 from reportcard.model import Card, Finding, Reply, Span
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.blame import blame_for
 from reportcard.reports.summary import summarise
 from reportcard.reports.tails import explain_tail

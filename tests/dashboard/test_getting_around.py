@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from reportcard.config import Settings
 from reportcard.model import Evidence, Finding
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.store.grades import grade_row, load_grades, save_grades
 
 ADDRESS = "kim.lee@fastmail.com"

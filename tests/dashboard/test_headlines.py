@@ -14,7 +14,7 @@ from suites.shorthand import LEAK, configure, store_suite_run
 
 from reportcard.checks.registry import all_checks
 from reportcard.config import Settings, load_settings
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.store.selection import Selection
 from reportcard.suites.runs import stored_runs
 

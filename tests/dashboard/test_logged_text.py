@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from reportcard.config import Settings
 from reportcard.model import Span
 from reportcard.pipeline.drain import store_spans
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.store.database import Store
 from reportcard.store.feedback import Feedback, save_feedback
 from reportcard.store.health import note_problems

@@ -10,7 +10,7 @@ from helpers import store_replies
 from playwright.sync_api import expect
 
 from reportcard.config import Settings
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.pipeline.signals import update_signals
 from reportcard.review.labels import labels_of
 from reportcard.store.database import Store

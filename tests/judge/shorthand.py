@@ -5,7 +5,7 @@ from reportcard.judge.plan import JudgePlan
 from reportcard.judge.runner import judge_findings
 from reportcard.model import Finding, Reply, with_judge
 from reportcard.pipeline.judging import judge_pending
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.cards import select_cards
 from reportcard.store.selection import PRODUCTION
 

@@ -15,7 +15,7 @@ from reportcard.config import Settings
 from reportcard.judge.model import JudgeFatalError
 from reportcard.model import Finding
 from reportcard.pipeline.judging import judge_pending
-from reportcard.pipeline.pending import count_pending, score_pending
+from reportcard.pipeline.scoring import count_pending, score_pending
 from reportcard.reports.final_verdicts import final_families
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import summarise

@@ -7,7 +7,7 @@ from helpers import store_replies
 
 from reportcard import Reply, Settings
 from reportcard.model import new_trace_id
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.cards import find_cards
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import summarise

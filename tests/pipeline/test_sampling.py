@@ -11,7 +11,7 @@ from helpers import store_replies
 from reportcard.config import Settings
 from reportcard.model import Finding
 from reportcard.pipeline import batch
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.changes import compare
 from reportcard.reports.summary import summarise, summarise_by
 from reportcard.store.selection import Selection

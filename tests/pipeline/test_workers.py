@@ -6,7 +6,7 @@ from helpers import store_replies
 
 from reportcard import load_settings
 from reportcard.pipeline.executors import local_workers
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.cards import select_cards
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from reportcard import Settings
 from reportcard.model import FAMILIES
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.cards import EnabledChecks
 from reportcard.reports.changes import compare
 from reportcard.reports.filters import verdict_filter

@@ -7,7 +7,7 @@ from helpers import store_replies
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 
 from reportcard import Settings
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 
 TRACE_ID, SPAN_ID = "5b" * 16, "7c" * 8
 EMAIL = "ines.costa@mailbox.example"

@@ -10,7 +10,7 @@ from otlp_helpers import SECOND, chat, column, log, logs, post, span, stored_tra
 
 from reportcard.ingest.otlp_json import decode_json
 from reportcard.model import Reply
-from reportcard.pipeline import parsing, rebuild
+from reportcard.pipeline import parsing, storing
 from reportcard.pipeline.drain import drain, serving, store_spans
 from reportcard.replies import build_replies
 from reportcard.store.database import Store
@@ -148,7 +148,7 @@ def breaking_on_trace_two(function):
 
 @pytest.mark.parametrize(
     ("module", "step", "stored_at_first"),
-    [(parsing, "build_replies", [1, 2, 3]), (rebuild, "add_spans", [1, 3])],
+    [(parsing, "build_replies", [1, 2, 3]), (storing, "add_spans", [1, 3])],
     ids=["building", "storing"],
 )
 def test_what_cannot_be_processed_is_reported_blocks_nothing_and_is_tried_again_by_rebuild(

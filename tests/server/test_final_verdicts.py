@@ -17,7 +17,7 @@ from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.intake import Intake
 from reportcard.pipeline.drain import drain
-from reportcard.pipeline.pending import score_pending
+from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.counters import MOST_DEPLOYMENTS
 from reportcard.reports.evaluation_events import send_final_verdicts
 from reportcard.reports.final_verdicts import scoring

@@ -26,7 +26,7 @@ def demo(
     from reportcard.cli.terminal import progress
     from reportcard.cli.views.summary import print_summary
     from reportcard.config import load_settings
-    from reportcard.pipeline.pending import score_pending
+    from reportcard.pipeline.scoring import score_pending
     from reportcard.pipeline.signals import update_signals
     from reportcard.pipeline.topics import update_topics
     from reportcard.store.database import Store

@@ -39,7 +39,7 @@ def sample(
     """Draw a random and a flagged sample from the replies that no earlier round covers."""
     from reportcard.cli.terminal import print_json, say, warn
     from reportcard.cli.workspace import open_workspace
-    from reportcard.pipeline.pending import count_pending
+    from reportcard.pipeline.scoring import count_pending
     from reportcard.reports.filters import parse_period
     from reportcard.review.sampling import USUAL_FLAGGED, draw
     from reportcard.review.sheet import require_sheet_path, write_sheet

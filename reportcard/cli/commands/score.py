@@ -82,7 +82,7 @@ def score(
     from reportcard.pipeline.executors import chosen_workers
     from reportcard.pipeline.judge_estimate import estimate_judging
     from reportcard.pipeline.judging import JudgeRun, judge_pending
-    from reportcard.pipeline.pending import score_pending
+    from reportcard.pipeline.scoring import score_pending
     from reportcard.pipeline.signals import update_signals
     from reportcard.pipeline.topics import update_topics
     from reportcard.reports.deployments import summarise_deployments

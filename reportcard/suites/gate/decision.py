@@ -8,7 +8,7 @@ from typing import Literal
 from reportcard.checks.registry import SUITE_CHECKS, all_checks, why_off
 from reportcard.config import Settings
 from reportcard.errors import BadRow
-from reportcard.pipeline.pending import OnProgress
+from reportcard.pipeline.scoring import OnProgress
 from reportcard.store.database import Store
 from reportcard.suites.case import KINDS, PARTS
 from reportcard.suites.gate import blockers

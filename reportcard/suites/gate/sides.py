@@ -14,7 +14,7 @@ from reportcard.ingest.reply_logs import read_reply_log
 from reportcard.ingest.reply_logs.columns import COLUMNS, unwrapped
 from reportcard.model import Reply
 from reportcard.pipeline.drain import drain
-from reportcard.pipeline.pending import OnProgress
+from reportcard.pipeline.scoring import OnProgress
 from reportcard.store.database import Store
 from reportcard.suites.case import DECIDED_BY, Case, id_for
 from reportcard.suites.gate.baseline import read_baseline
