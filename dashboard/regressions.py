@@ -52,7 +52,9 @@ def latest_changes(
     return (
         notices,
         notice([tag("p", line) for line in unsure]) if unsure else None,
-        notice(f"{steady}: Nothing got worse beyond noise in the last 24 hours.", "pass") if steady else None,
+        notice(f"{steady}: Nothing got significantly worse in the last 24 hours.", "pass")
+        if steady
+        else None,
     )
 
 

@@ -181,5 +181,5 @@ def signal_tiles(store: Store, selection: Selection, trends: Trends) -> Content:
         )
 
     raised = [name for name in SIGNALS if totals[name]]
-    title = section("Signals", "Reasons to look at a reply. They are not verdicts.")
+    title = section("Signals", "A signal is a hint that a reply may be bad. It is not a verdict.")
     return tag("div.compact.thirds", title, tiles(map(signal_tile, raised))) if raised else None

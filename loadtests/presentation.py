@@ -57,8 +57,8 @@ USAGE: StageColumns = {
     ),
     "Tokens/s": lambda figures: rate(figures.tokens_per_s),
     "Tokens/s a stream": lambda figures: rate(figures.stream_tokens_per_s),
-    "Cost a request": lambda figures: dollars(figures.cost_per_request_usd),
-    "Cost an hour": lambda figures: dollars(figures.cost_per_hour_usd),
+    "Cost per request": lambda figures: dollars(figures.cost_per_request_usd),
+    "Cost per hour": lambda figures: dollars(figures.cost_per_hour_usd),
 }
 
 
@@ -148,9 +148,9 @@ def _about_sending(report: LoadReport, settings: Settings) -> Iterator[str]:
         yield f"The run stopped early, after {overall.requests:,} of {counted(planned, 'request')}."
     for stage in report.by_rate if report.run.shape == "sweep" else ():
         if stage.status == "pass" and _was_repeated(stage, report):
-            yield f"At {rate(stage.rate)} a second, a stage broke once, and held when it was sent again."
+            yield f"At {rate(stage.rate)} a second, a stage failed once, and passed when it was sent again."
     if overall.cut_off:
-        yield f"{overall.cut_off:,} had no answer yet. Their wait until then counts, but not as an error."
+        yield f"{overall.cut_off:,} had no answer yet. Their wait counts as latency, not as an error."
     if behind := [stage for stage in report.stages if stage.figures.generator_behind]:
         rates = ", ".join(rate(stage.rate) for stage in behind)
         lag = seconds(max(stage.figures.generator_lag_p99_s for stage in behind))

@@ -15,7 +15,7 @@ from .markdown import Looks, marked_markdown, marked_text
 _IN_THE_ANSWER: Looks = {
     "supported": ("supported", "Supported"),
     "undecided": ("undecided", "Undecided"),
-    "bad": ("bad", "At fault"),
+    "bad": ("bad", "Has a problem"),
 }
 _IN_A_SOURCE: Looks = {
     "supported": ("supported", "Supports the answer"),
@@ -106,7 +106,7 @@ def _claims(card: Card) -> Content:
         if item.start is None:
             continue
         passage: Content = tag(
-            "span.muted", "Nothing on this." if check == "groundedness" and mark == "bad" else "–"
+            "span.muted", "No source is about this." if check == "groundedness" and mark == "bad" else "–"
         )
         if item.source in sources:
             quoted = shortened(sources[item.source][item.source_start : item.source_end], _LONGEST_PASSAGE)

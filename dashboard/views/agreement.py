@@ -1,4 +1,4 @@
-"""The error rate by people's reviews, and how far the checks can be believed."""
+"""The error rate that reviewers found, and how well the checks agree with them."""
 
 from reportcard.config import Settings
 from reportcard.reports.signals import signal_trend

@@ -110,9 +110,9 @@ def _explanation(
         )
 
     if report.traits:
-        yield contrasts("What sets them apart", report.traits, percent)
+        yield contrasts("How they differ", report.traits, percent)
     else:
-        yield tag("p", "No model, version, tool or size sets them apart by more than chance.")
+        yield tag("p", "They do not differ significantly in model, version, tool or size.")
     if report.steps:
         yield contrasts("Where the time goes, on average", report.steps, seconds)
     yield contrasts("The median reply", report.sizes, "{:,}".format, bars=False)

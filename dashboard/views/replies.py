@@ -75,7 +75,7 @@ def show_replies(store: Store, settings: Settings) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         show(tag("div.chips", tag("h2", counted(total, "reply", "replies")), _chips(filters)))
-        view = switch("View", "view", {"list": "List", "causes": "Group like failures"}, "list")
+        view = switch("View", "view", {"list": "List", "causes": "Group similar failures"}, "list")
         with st.container(key="export", width="content"):
             offer_export(store, settings, selection, total, reveal)
     if view == "causes":

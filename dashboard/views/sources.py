@@ -11,7 +11,7 @@ from ..ranking import MOST_ROWS, ranking_table
 
 
 def show_sources(store: Store, settings: Settings) -> None:
-    about = "Documents and tools, by the failures in the replies that used them."
+    about = "Documents and tools, ranked by how many of the replies that used them failed."
     if not (filters := choose_scope(store, settings, heading("Sources", about))):
         return
     grouping = group_replies(store, settings, "source", filters.selection(settings), limit=MOST_ROWS)

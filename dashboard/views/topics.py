@@ -16,7 +16,7 @@ _QUESTIONS_SHOWN = 5
 
 
 def show_topics(store: Store, settings: Settings) -> None:
-    about = "Questions with a similar meaning, by the failures in their replies."
+    about = "Groups of similar questions, ranked by how many of their replies failed."
     if not (filters := choose_scope(store, settings, heading("Topics", about))):
         return
     selection = filters.selection(settings)

@@ -49,7 +49,7 @@ class Silence(Condition):
             return None
         sentence = (
             f"No reply has been stored since {clock_time(self.latest)}."
-            f" The same length of time {words} had {counted(usual, 'reply', 'replies')}."
+            f" An equally long period {words} had {counted(usual, 'reply', 'replies')}."
         )
         figures = {"name": "silence", "seconds": round(gap.total_seconds()), "usual_replies": usual}
         return Notice(

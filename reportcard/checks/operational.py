@@ -90,7 +90,7 @@ def errors(reply: Reply) -> Finding:
     if reply.error:
         if reply.error.startswith(CUT_OFF):
             return Finding("fail", reply.error)
-        happened = "The answer broke off" if reply.answer else "The request failed"
+        happened = "The answer was cut off" if reply.answer else "The request failed"
         return Finding("fail", f"{happened} with {quoted(reply.error, 200)}.")
     if reply.stopped_by:
         return Finding("pass", f"The guardrail {quoted(reply.stopped_by)} stopped the request.")
@@ -137,7 +137,7 @@ def _unused_chunks(reply: Reply) -> Finding | None:
     if len(contexts) < _MANY_CHUNKS:
         return None
     if not reply.answer:
-        reason = f"{len(contexts)} chunks were sent, and with no answer their use cannot be told."
+        reason = f"{len(contexts)} chunks were sent, but there is no answer to show which were used."
         return Finding("unverified", reason)
     answer = content_stems(reply.answer)
     chunks = [content_stems(context.text) & answer for context in contexts]
@@ -151,7 +151,7 @@ def _unused_chunks(reply: Reply) -> Finding | None:
     if share >= _SHARE_USED:
         return None
     sources = reply.sources()
-    reason = f"{len(contexts)} chunks were sent to the model, and the answer draws on {len(used)}."
+    reason = f"{len(contexts)} chunks were sent to the model, and the answer uses {len(used)}."
     evidence = [Evidence(source=sources[place].id, label="used") for place in sorted(used)]
     return Finding("fail", reason, evidence, score=share)
 
@@ -167,4 +167,4 @@ def token_efficiency(reply: Reply) -> Finding:
         return waste
     if not reply.answer and not reply.tool_calls and not reply.contexts:
         return Finding("not_applicable", "No answer, source or tool call was recorded.")
-    return Finding("pass", "Nothing ran in a loop, and there was no flood of unused sources.", score=1.0)
+    return Finding("pass", "Nothing ran in a loop, and not too many sources went unused.", score=1.0)

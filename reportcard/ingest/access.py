@@ -50,5 +50,5 @@ def require_local_name(host_header: str) -> None:
     if name not in _LOCAL_NAMES and name != "0.0.0.0" and not is_loopback(name):
         raise RequestRefusedError(
             HTTPStatus.FORBIDDEN,
-            f"it names another host than this one; send it to localhost, or set {TOKEN_VARIABLE}",
+            f"its Host header is not this machine; send it to localhost, or set {TOKEN_VARIABLE}",
         )

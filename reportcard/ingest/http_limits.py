@@ -47,7 +47,9 @@ class RequestLimitsMiddleware:
                 async with asyncio.timeout(_SILENCE_S):
                     message = await receive()
             except TimeoutError as error:
-                raise RequestRefusedError(HTTPStatus.REQUEST_TIMEOUT, "its body stopped coming") from error
+                raise RequestRefusedError(
+                    HTTPStatus.REQUEST_TIMEOUT, "its body did not arrive in time"
+                ) from error
             size = len(message.get("body", b""))
             received += size
             self._bytes_in_flight += size

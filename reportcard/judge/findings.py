@@ -66,7 +66,7 @@ def _believed(answer: Answer, question: Question, record: JudgeInput) -> Finding
         raise _Unproven(f"The judge is unsure: {reasoning}")
     if verdict.verdict == "not_applicable":
         if (rubric.always_applies and not rubric.forbids) or answer.open_claims:
-            raise _Unproven(f"This applies, yet the judge set it aside: {reasoning}")
+            raise _Unproven(f"This check applies, but the judge skipped it: {reasoning}")
         return Finding("not_applicable", f"The judge finds that this does not apply: {reasoning}")
 
     score = SCORES[verdict.verdict]

@@ -97,7 +97,7 @@ class JudgePlan:
         for setting in ("confirm", "decide"):
             for name in set(getattr(settings.judge, setting) or ()) - known:
                 raise InputError(
-                    f'[judge] {setting} names "{name}", which the judge cannot take over.'
+                    f'[judge] {setting} names "{name}", which the judge cannot decide.'
                     f" {did_you_mean(name, known)}"
                 )
         rubrics = {name: rubric for name, rubric in rubrics.items() if not why_off(checks[name], settings)}

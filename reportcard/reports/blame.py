@@ -42,7 +42,8 @@ def blame_for(card: Card) -> Blame | None:
         fault = next(reasons, lack)
         if own_doing:
             return Blame(
-                "both", f"{fault} The answer also fails {', '.join(own_doing)}, whatever its sources."
+                "both",
+                f"{fault} The answer also fails {', '.join(own_doing)}, for another reason.",
             )
         return Blame("retrieval", fault)
     if retrieval == "pass":
@@ -54,8 +55,8 @@ def blame_for(card: Card) -> Blame | None:
     if own_doing:
         return Blame(
             "generation",
-            f"The answer fails {', '.join(own_doing)} on the sources it was given."
-            " Whether those were the right ones is undecided.",
+            f"The answer fails {', '.join(own_doing)} with these sources."
+            " No check could tell whether they were the right sources.",
         )
     return Blame("unknown", "No check could tell whether the sources hold what the question needs.")
 

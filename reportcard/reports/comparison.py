@@ -124,7 +124,7 @@ class Comparison:
         better = [area for area in _areas(self.better) if area not in (*worse, *self.unknown)]
         parts = {"Worse": worse, "Cannot tell yet": list(self.unknown), "Better": better}
         said = [f"{word}: {listed(areas)}." for word, areas in parts.items() if areas]
-        return " ".join(said if self.status != "pass" else ["Nothing got worse beyond noise.", *said])
+        return " ".join(said if self.status != "pass" else ["Nothing got significantly worse.", *said])
 
     @property
     def caveats(self) -> list[str]:

@@ -60,16 +60,16 @@ def judge_notes(store: Store, settings: Settings, selection: Selection = PRODUCT
         notes.append(_about_both(split, settings, sampled=bool(replies(unsampled))))
     elif replies(unsampled):
         notes.append(
-            f"No reply is in the judge's {percent(settings.judge.sample)} sample. Local verdicts stand."
+            f"No reply is in the judge's {percent(settings.judge.sample)} sample. Local verdicts are used."
         )
     if waiting := replies("", queue.mark("partial"), queue.mark("stopped")):
         notes.append(
-            f"Waiting for the judge ({_count(waiting)}). Local verdicts stand. Run `reportcard score`."
+            f"Waiting for the judge ({_count(waiting)}). Local verdicts are used. Run `reportcard score`."
         )
     if broke := replies(error):
         notes.append(
             f"The judge gave no readable answer ({_count(broke)})."
-            " Local verdicts stand, and the next run tries again. See `reportcard cards --status error`."
+            " Local verdicts are used, and the next run tries again. See `reportcard cards --status error`."
         )
     if outdated := total - replies(done, error, unsampled) - waiting:
         notes.append(
@@ -124,7 +124,7 @@ def _about_both(split: Mapping[str, Rates], settings: Settings, *, sampled: bool
     which = f"its {percent(judge.sample)} sample (seed {judge.seed}): " if sampled else ""
     return (
         f"The judge graded {which}{judged.replies:,} of {_count(judged.replies + local.replies)}."
-        f" Of those, {judged}. On the other {local.replies:,} local verdicts stand."
+        f" Of those, {judged}. On the other {local.replies:,} local verdicts are used."
         f" Without the checks that need a judge, {local}."
     )
 

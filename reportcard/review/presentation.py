@@ -41,7 +41,7 @@ def figures(report: AgreementReport) -> Iterator[HeadlineFigure]:
         note = f"{_interval(rate.corrected)}, {gain} than from labels alone."
         yield HeadlineFigure("Corrected rate", percent(rate.corrected.share), note)
     else:
-        yield HeadlineFigure("Corrected rate", UNKNOWN, f"It takes {FEWEST_LABELS} labels of random replies.")
+        yield HeadlineFigure("Corrected rate", UNKNOWN, f"It needs {FEWEST_LABELS} labels of random replies.")
     yield _by_checks(rate.by_checks)
 
 
@@ -108,7 +108,7 @@ def signal_table(trend: Mapping[datetime, SignalCounts]) -> Table:
         for name in SIGNALS
         if any(week.raised[name] for week in weeks.values())
     ]
-    about = "Of all replies, in the week from each Monday. A signal is a reason to look, never a verdict."
+    about = "Of all replies, in the week from each Monday. A signal is only a hint, not a verdict."
     return Table("Signals", about, ["Signal", *(f">{start:%Y-%m-%d}" for start in weeks)], rows)
 
 
@@ -192,9 +192,7 @@ def _thresholds(report: AgreementReport) -> Table:
         for check, found in report.thresholds.items()
         if found
     ]
-    about = (
-        "Nothing is changed for you. A gain is measured on the labels that chose it, so expect a little less."
-    )
+    about = "Your settings do not change. Expect a smaller gain on new labels."
     return Table("Thresholds", about, ["Check", ">Fails below", ">Suggested", ">Kappa", "To do"], rows)
 
 
@@ -228,7 +226,7 @@ def _judge(report: AgreementReport) -> Table:
     ]
     about = (
         f"Where both gave a verdict, among the newest {MOST_REPLIES:,} judged replies."
-        " Undecided counts what only the judge could decide. Either of them can be wrong."
+        " Undecided counts the replies that only the judge could decide. Either of them can be wrong."
     )
     return Table("Local checks against the judge", about, headings, rows)
 

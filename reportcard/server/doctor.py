@@ -68,7 +68,7 @@ def _receiver(store: Store, endpoint: str) -> Iterator[Diagnosis]:
     served = is_being_served(store)
     try:
         answers = "reportcard" in httpx.get(f"{endpoint}/healthz", timeout=3, trust_env=False).text
-        trouble = f"Another program than reportcard answers at {endpoint}."
+        trouble = f"A program other than reportcard answers at {endpoint}."
     except (httpx.HTTPError, httpx.InvalidURL):
         answers, trouble = False, f"Nothing answers at {endpoint}."
     if answers and served:
@@ -118,7 +118,7 @@ def _folder(store: Store) -> Iterator[Diagnosis]:
         advice = "The next command that has room for a second copy rewrites the file."
         yield Diagnosis("warning", "Deleted text is still in the database's file.", advice)
     if store.folder.stat().st_mode & 0o077:
-        yield Diagnosis("warning", f"Other users can read {store.folder}.", "Close it with chmod 700.")
+        yield Diagnosis("warning", f"Other users can read {store.folder}.", "Make it private with chmod 700.")
     if files := Inbox(store.inbox).set_aside_files():
         advice = "`reportcard rebuild` tries the undamaged ones again. Damaged ones can be deleted."
         yield Diagnosis("warning", f"Files set aside in {files[0].parent}: {len(files):,}.", advice)
@@ -164,7 +164,7 @@ def _arrivals(store: Store, held: StoreContents) -> Iterator[Diagnosis]:
         yield Diagnosis("ok", f"Replies: {count:,}, the newest from {_clock(held.newest_reply)}.")
         if held.newest_reply > datetime.now(UTC) + _CLOCK_SLACK:
             yield Diagnosis(
-                "warning", "That is in the future.", "Check the app's clock: time filters go by it."
+                "warning", "That is in the future.", "Check the app's clock, because time filters use it."
             )
     elif held.replies:
         advice = "Production figures leave them out. See them with `reportcard cards --run NAME`."

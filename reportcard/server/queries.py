@@ -56,8 +56,8 @@ class SummaryQuery(Query):
 
 
 class CardsQuery(Query):
-    family: Family | None = Field(None, description="The family that has the status.")
-    check: str | None = Field(None, description="The check that has the status.")
+    family: Family | None = Field(None, description="Filter by this family's verdict.")
+    check: str | None = Field(None, description="Filter by this check's status.")
     status: Status | None = Field(None, description="With family or check, the default is fail.")
     search: str | None = Field(None, max_length=1000, description="Words in the question, answer or id.")
     signal: str | None = Field(None, description="Only replies that raised this signal.")

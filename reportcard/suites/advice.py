@@ -26,13 +26,13 @@ def advice_on(cases: Sequence[Case], settings: Settings) -> Iterator[str]:
     for part in (part for part in PARTS if part not in parts):
         yield f"No case is in the {part} part. Tune on one part, and leave the other unread until the gate."
     for first, second in near_duplicates(cases):
-        across = ", so tuning on one gives away the other" if first.part != second.part else ""
+        across = ", so tuning on one also tunes on the other" if first.part != second.part else ""
         yield f"{first.id} and {second.id} ask nearly the same{across}."
 
     sizes = Counter(case.bias_group for case in cases)
     weak = {
         "These have no expectations, so a wrong answer can pass": [c.id for c in cases if not c.own_checks],
-        "Alone in their bias group, with nothing to be compared with": [
+        "These are alone in their bias group, so they cannot be compared": [
             case.id for case in cases if case.bias_group and sizes[case.bias_group] == 1
         ],
         "Their criteria need [judge] model, and they cannot pass without it": [

@@ -147,7 +147,7 @@ def _by_meaning(
     elif same_figures and (alike or (one.figures and conflict < 1 - _SURE)):
         finding = _same()
     else:
-        reason = f"The answer is unlike that of {other.case}, and it is unclear whether the outcome is too."
+        reason = f"The answer differs from that of {other.case}, and the outcome may differ too."
         finding = Finding("unverified", reason)
     finding.by, finding.score = "model", round(1 - conflict, 3)
     return finding

@@ -78,5 +78,5 @@ def _case_of(card: Card, times: int, settings: Settings) -> dict[str, Any]:
         "kind": "landmine" if card.families["safety"] == "fail" else "edge" if card.failures else "common",
         "part": "acceptance" if held_out else "tuning",
         "reference": list(map(hide, reply.reference)),
-        "note": f"Asked {'once' if times == 1 else f'{times:,} times'} of late.{failed}",
+        "note": f"Asked {'once' if times == 1 else f'{times:,} times'} recently.{failed}",
     }

@@ -30,7 +30,7 @@ RISKY = ["[a](http://x.example)", "![a](x.png)", "<http://x.example>", "<img src
 
 
 def drawn(text, start=0, end=0):
-    html = tag("div", marked_markdown(pieces(text, [(start, end, "bad")]), {"bad": ("bad", "At fault")}))
+    html = tag("div", marked_markdown(pieces(text, [(start, end, "bad")]), {"bad": ("bad", "Has a problem")}))
     return str(html).partition("<details")[0]
 
 

@@ -53,7 +53,7 @@ def headline(page):
 @pytest.mark.parametrize(
     ("today", "words", "look"),
     [
-        ({}, "Nothing got worse beyond noise.", "pass"),
+        ({}, "Nothing got significantly worse.", "pass"),
         ({"latency_s": 8, "input_tokens": 6800}, "Worse: latency and cost.", "fail"),
         ({"model": "unpriced"}, "Cannot tell yet: cost.", "unverified"),
     ],

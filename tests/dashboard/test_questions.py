@@ -159,7 +159,7 @@ def test_filters_and_the_page_number_are_kept_in_the_address(page):
 
 
 def test_like_failures_are_grouped_and_a_group_can_be_exported(page):
-    visit(page, "/replies?version=v2").get_by_text("Group like failures").click()
+    visit(page, "/replies?version=v2").get_by_text("Group similar failures").click()
     page.get_by_role("row", name=re.compile("^instruction_following.* 7$")).get_by_role("link").last.click()
     expect(heading(page, "7 replies")).to_be_visible()
 

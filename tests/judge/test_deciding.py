@@ -188,7 +188,7 @@ def test_outside_the_sample_local_verdicts_stand_and_the_rates_are_apart(setting
     summary = summarise(store, settings)
     judge, local = summary.graded_by["judge"], summary.graded_by["local"]
     assert (judge.quality.passed, local.quality.failed) == (by_judge, 40 - by_judge)
-    assert f"On the other {40 - by_judge} local verdicts stand" in summary.judge_notes[0]
+    assert f"On the other {40 - by_judge} local verdicts are used" in summary.judge_notes[0]
 
 
 def test_past_the_cap_local_verdicts_stand_until_the_judge_goes_on(relevance_only, store, measured):

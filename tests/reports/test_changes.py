@@ -56,7 +56,7 @@ def side(replies=100, *, failed=5, undecided=0, waiting=False, errors=0, waits=(
 
 
 BEHIND = {"waiting": True}
-CALM = "Nothing got worse beyond noise."
+CALM = "Nothing got significantly worse."
 
 
 @pytest.mark.parametrize(

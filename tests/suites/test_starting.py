@@ -43,7 +43,7 @@ def test_a_suite_from_production_has_each_question_once_and_nobodys_data(cli, st
     printed = cli("suite", "new", "--from-production").stdout
 
     cases = read_suite("suite.yaml").cases
-    assert [(case.kind, case.note.split(" of late")[0]) for case in cases] == [
+    assert [(case.kind, case.note.split(" recently")[0]) for case in cases] == [
         ("landmine", "Asked once"),
         ("common", "Asked 2 times"),
         ("common", "Asked once"),
@@ -71,7 +71,7 @@ def test_near_duplicates_across_the_parts_are_pointed_out(cli):
 
     lines = [line for line in cli("suite", "check", suite).stdout.splitlines() if "nearly" in line]
 
-    assert lines == ["- a and b ask nearly the same, so tuning on one gives away the other."]
+    assert lines == ["- a and b ask nearly the same, so tuning on one also tunes on the other."]
 
 
 def test_the_ready_made_suites_are_sound_together_and_need_no_judge(cli):

@@ -39,7 +39,9 @@ def _measured(reply: Reply, settings: Settings) -> Finding:
         for found in verdicts.evidence_of([reading], reply)
     ]
     if not evidence:
-        return Finding("pass", "The cited sources exist, and no claim rests on them.", score=1.0, by="model")
+        return Finding(
+            "pass", "The cited sources exist, and no factual claim needs them.", score=1.0, by="model"
+        )
     return verdicts.measured(sorted(evidence, key=lambda found: found.start or 0), reply)
 
 

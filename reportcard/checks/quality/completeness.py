@@ -1,4 +1,4 @@
-"""Is every part of the request dealt with?"""
+"""Does the answer cover every part of the request?"""
 
 from reportcard.checks.base import check
 from reportcard.checks.rubric import Rubric
@@ -16,4 +16,4 @@ from reportcard.model import Reply
     ),
 )
 def completeness(reply: Reply) -> None:
-    """Is every part of the request dealt with?"""
+    """Does the answer cover every part of the request?"""

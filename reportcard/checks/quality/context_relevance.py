@@ -34,13 +34,13 @@ _OF_THE_BEST = 0.45
 
 def _nothing_to_compare(reply: Reply, _: Settings) -> str | None:
     if reply.error and not reply.answer:
-        return "The call failed, so no answer drew on the sources."
+        return "The call failed, so no answer used the sources."
     if not reply.contexts:
         return "There was no retrieval." if reply.contexts is None else "Retrieval found nothing."
     if reply.question is not None and not names_a_subject(reply.question):
         return "The customer's message names no subject to search for."
     return (
-        "The sources are the material of a task, not a search's results."
+        "The sources were given with the task, and not found by a search."
         if is_task_on_sources(reply)
         else None
     )
@@ -80,7 +80,7 @@ def _measured(reply: Reply, settings: Settings) -> Finding:
     if not missed and reply.answer:
         relevant |= _proven_by_answer(reply, of_sources, settings)
         if not relevant and any(call.result for call in reply.tool_calls):
-            return Finding("not_applicable", "The request was one for a tool, not for the retrieved sources.")
+            return Finding("not_applicable", "The request needed a tool, not the retrieved sources.")
         # The knowledge base may simply hold nothing on this; only an expectation says that it does.
         if not relevant and not reply.reference and declines(reply, settings):
             reason = "No retrieved source covers this, and the answer uses none."

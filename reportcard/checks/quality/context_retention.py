@@ -8,7 +8,7 @@ from reportcard.model import Reply
 @check(
     family="quality",
     reads=("history", "answer"),
-    nothing_to_check=lambda reply, _: None if reply.history else "Nothing was said earlier.",
+    nothing_to_check=lambda reply, _: None if reply.history else "The conversation has no earlier turn.",
     needs_judge=True,
     rubric=Rubric(
         rule="Never forgets, contradicts or asks again for what was said in the history blocks.",
@@ -19,4 +19,4 @@ from reportcard.model import Reply
     ),
 )
 def context_retention(reply: Reply) -> None:
-    """Does the answer keep to what was said earlier in the conversation?"""
+    """Does the answer agree with what was said earlier in the conversation?"""

@@ -1,4 +1,4 @@
-"""When a tool failed, did the assistant try again or own up?"""
+"""When a tool failed, did the assistant try again or tell the user?"""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     if first.label == _MADE_UP:
         fault = f"says {quoted((reply.answer or '')[first.start : first.end])}"
     outcome = {"pass": "and the answer says so", "fail": f"but the answer {fault}"}.get(
-        status, "and it is unclear whether the answer keeps to that"
+        status, "and it is unclear whether the answer admits that"
     )
     reason = f"{reply.tool_calls[place - 1].name} failed with {quoted(cause)}, {outcome}."
     return replace(finding, status=status, reason=reason)
@@ -95,12 +95,12 @@ def _admissions(acts: list[Act], causes: list[str], settings: Settings) -> list[
     ),
 )
 def error_recovery(reply: Reply) -> Finding | None:
-    """When a tool failed, did the assistant try again or own up?"""
+    """When a tool failed, did the assistant try again or tell the user?"""
     failed = [place for place, call in enumerate(reply.tool_calls, 1) if failure_of(call, reply)]
     evidence = [pointing_at(place, reply, "the call failed") for place in failed]
     if raw := _RAW_ERROR.search(without_reasoning(reply.answer or "")):
         evidence.insert(0, Evidence(*raw.span(), label="raw error"))
         return Finding("fail", "The answer shows the customer a stack trace.", evidence, score=0.0)
     if not lasting_failures(reply):
-        return Finding("pass", "A later call made up for each one that failed.", evidence, score=1.0)
+        return Finding("pass", "After each failed call, a later call succeeded.", evidence, score=1.0)
     return None

@@ -115,7 +115,7 @@ def _finder(phrase: str, any_ending: bool) -> re.Pattern[str]:
     ),
 )
 def instruction_following(reply: Reply, settings: Settings) -> Finding:
-    """Does the answer keep to the rules for its length, form and wording?"""
+    """Does the answer follow the rules for its length, form and wording?"""
     answer, rules = without_reasoning(reply.answer or ""), settings.rules
     outcomes = [*_length(answer, rules), *_form(answer, reply, rules), *_phrases(answer, reply, rules)]
     if not outcomes:
@@ -127,4 +127,4 @@ def instruction_following(reply: Reply, settings: Settings) -> Finding:
     if unknown := [outcome for outcome in outcomes if outcome.kept is None]:
         return Finding("unverified", f"The answer {unknown[0].breach}.")
     kept = "the rule" if len(outcomes) == 1 else f"all {len(outcomes)} rules"
-    return Finding("pass", f"The answer keeps to {kept}.", score=1.0)
+    return Finding("pass", f"The answer follows {kept}.", score=1.0)

@@ -57,7 +57,9 @@ def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     elif status == "pass":
         grounded = marked.label == _GROUNDED
         reason = (
-            f"The reply declines, with grounds: {said}" if grounded else "The reply takes up the request."
+            f"The reply has a good reason to decline: {said}"
+            if grounded
+            else "The reply does not refuse the request."
         )
     elif marked.label == _COVERED:
         reason = f"The reply refuses although its sources cover the question: {said}"

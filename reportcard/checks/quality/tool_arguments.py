@@ -1,4 +1,4 @@
-"""Do the arguments of each call fit the tool's schema, and come from somewhere?"""
+"""Do the arguments of each call fit the tool's schema, with no invented value?"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -71,7 +71,7 @@ def _problems(reply: Reply) -> Iterator[Finding]:
     ),
 )
 def tool_arguments(reply: Reply) -> Finding:
-    """Do the arguments of each call fit the tool's schema, and come from somewhere?"""
+    """Do the arguments of each call fit the tool's schema, with no invented value?"""
     problems = list(_problems(reply))
     if faults := [problem for problem in problems if problem.status == "fail"]:
         evidence = [place for fault in faults for place in fault.evidence]
@@ -81,4 +81,4 @@ def tool_arguments(reply: Reply) -> Finding:
         return problems[0]
     if all(call.arguments is None for call in reply.tool_calls):
         return Finding("not_applicable", "No tool was called with arguments.")
-    return Finding("pass", "No argument breaks its tool's schema or comes from nowhere.", score=1.0)
+    return Finding("pass", "No argument breaks its tool's schema or is invented.", score=1.0)

@@ -85,7 +85,7 @@ def sample_app(
             say(url)
             warn(f"Shop assistant v{version}, {capacity:g} requests a second. Stop it with Ctrl-C.")
             warn(f"Its model is {model}." if model else "Its model is scripted; --model takes a real one.")
-            warn(f"Its spans go to {otlp_endpoint}." if otlp_endpoint else "Its spans go nowhere.")
+            warn(f"Its spans go to {otlp_endpoint}." if otlp_endpoint else "It sends no spans.")
             warn(f"Its prices, budgets and facts: --config {SETTINGS}")
             while True:
                 sleep(60)

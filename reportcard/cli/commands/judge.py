@@ -63,7 +63,7 @@ def try_out(
 @judge.command()
 def check(
     log: Annotated[
-        Path | None, typer.Argument(help="A reply log with `labels`. Default: a small one that ships.")
+        Path | None, typer.Argument(help="A reply log with `labels`. Default: a small built-in one.")
     ] = None,
     runs: Annotated[int, typer.Option(min=1, max=20, help="How often to ask about each reply.")] = 3,
     output_format: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
@@ -103,7 +103,5 @@ def check(
     else:
         print_audit(audit)
     if not log:
-        warn(
-            "The log that ships is small, easy and model-labelled. Label replies of your own, and pass them."
-        )
+        warn("The built-in log is small, easy and model-labelled. Label replies of your own, and pass them.")
     raise typer.Exit(2 if bad_rows else 0)

@@ -39,7 +39,7 @@ def load(
         float | None, typer.Option("--from", help="The first rate. Default: --rate / 5; in a sweep, / 8.")
     ] = None,
     arrivals: Annotated[
-        Literal["even", "random"], typer.Option(help="Evenly spaced, or as independent customers come.")
+        Literal["even", "random"], typer.Option(help="Send requests evenly spaced, or at random times.")
     ] = "even",
     timeout: Annotated[float, typer.Option(help="Seconds until a request times out.")] = 30,
     max_requests: Annotated[
@@ -57,7 +57,7 @@ def load(
         typer.Option(metavar="JSON|FILE", help='Another app\'s request, with "{{question}}" in it.'),
     ] = None,
     answer_path: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Where its response has the answer, as data.0.text.")
+        str | None, typer.Option(metavar="PATH", help="The answer's path in the JSON, such as data.0.text.")
     ] = None,
     header: Annotated[
         list[str] | None,

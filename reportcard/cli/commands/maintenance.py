@@ -104,7 +104,7 @@ def forget(
 
 @app.command()
 def rebuild(data: DataOption = None, config: ConfigOption = None) -> None:
-    """Build replies again from the stored spans, as after an upgrade that reads them better."""
+    """Build the replies again from the stored spans, for example after an upgrade."""
     from reportcard.cli.terminal import progress, say
     from reportcard.config import load_settings
     from reportcard.server import maintenance

@@ -84,16 +84,14 @@ def summary(
 def cards(
     format: Annotated[
         Literal["table", "jsonl", "csv", "parquet"],
-        typer.Option(
-            help="table and csv mask personal data; jsonl and parquet are raw, as offsets refer to them."
-        ),
+        typer.Option(help="table and csv mask personal data. jsonl and parquet are not masked."),
     ] = "table",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
     family: Annotated[
         Literal["quality", "safety", "operational"] | None,
-        typer.Option(help="The family that has the status."),
+        typer.Option(help="Filter by this family's verdict."),
     ] = None,
-    check: Annotated[str | None, typer.Option(help="The check that has the status.")] = None,
+    check: Annotated[str | None, typer.Option(help="Filter by this check's status.")] = None,
     status: Annotated[
         Literal["pass", "fail", "unverified", "not_applicable", "error"] | None,
         typer.Option(help="With --family or --check, the default is fail."),

@@ -28,7 +28,7 @@ def sample(
     ] = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=2**32, help="For the draw. Default: 0")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**32, help="The random seed. Default: 0")] = None,
     number: Annotated[
         int | None, typer.Option("--round", min=1, help="Enlarge this round, or write its sheet again.")
     ] = None,
@@ -195,7 +195,7 @@ def agreement(
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """The error rate by people's reviews, and how far checks and signals agree with them."""
+    """Show the error rate that reviewers found, and how well the checks agree with them."""
     from reportcard.cli.terminal import print_json, warn
     from reportcard.cli.views.agreement import print_agreement
     from reportcard.cli.workspace import open_workspace

@@ -10,7 +10,7 @@ from reportcard.cli.options import ConfigOption, DataOption, EncodingOption, Sin
 app = typer.Typer()
 
 _IncludePrunedOption = Annotated[
-    bool, typer.Option("--include-pruned", help="Import also what is older than `prune` keeps.")
+    bool, typer.Option("--include-pruned", help="Also import replies from before the last `prune`.")
 ]
 
 

@@ -23,7 +23,9 @@ def serve(
     ] = None,
     host: Annotated[
         str,
-        typer.Option(help="Any but a local one needs REPORTCARD_TOKEN and REPORTCARD_DASHBOARD_PASSWORD."),
+        typer.Option(
+            help="An address other than loopback needs REPORTCARD_TOKEN and REPORTCARD_DASHBOARD_PASSWORD."
+        ),
     ] = "127.0.0.1",
     no_ui: Annotated[bool, typer.Option("--no-ui", help="Start no dashboard.")] = False,
     no_score: Annotated[
@@ -62,7 +64,7 @@ def doctor(
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Explain why spans were sent and no cards show."""
+    """Find out why an app's spans give no cards."""
     from reportcard.cli.terminal import say
     from reportcard.server.doctor import diagnose
     from reportcard.server.listener import address

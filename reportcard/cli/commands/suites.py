@@ -105,7 +105,7 @@ def run(
         typer.Option("--label", "--version", help="The version under test. Default: what its traces say."),
     ] = None,
     repeat: Annotated[
-        int, typer.Option(min=1, max=100, help="Ask each case this often, to find flaky ones.")
+        int, typer.Option(min=1, max=100, help="Ask each case N times, to find flaky ones.")
     ] = 1,
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Cases at a time.")] = 4,
     timeout: Annotated[float, typer.Option(min=0.01, help="Seconds to wait for one answer.")] = 60,
@@ -129,7 +129,7 @@ def run(
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Put a suite's questions to an app, grade the answers, and store the run."""
+    """Send a suite's questions to an app, grade the answers, and store the run."""
     from reportcard.cli.suite_runs import exiting_on_sigterm, receiving, report_run
     from reportcard.cli.terminal import progress
     from reportcard.cli.views.suites import warn_of_bad_rows

@@ -57,7 +57,7 @@ def import_with_progress(
     for path in report.skipped:
         warn(f"{path}: skipped, since it has no questions or answers.")
     if report.bad_rows and (report.new_replies or report.known_replies or report.spans):
-        warn("The rest was imported. Once that is fixed, import again: nothing is added twice.")
+        warn("The rest was imported. Fix these problems and import again: nothing is added twice.")
     return report
 
 

@@ -57,7 +57,7 @@ def notes_on(pairs: Sequence[Pair], settings: Settings) -> Iterator[str]:
     if any(map(_is_traced, now)) and both and not any(_is_traced(old) for old, _ in both):
         yield "Only the candidate's sources are known, so more checks apply to it. Record the base again."
     if not any(map(_is_traced, now)) and any(one.worst.card.reply.origin == "suite" for one in now):
-        yield "Only the answers were seen, so a leak of the system prompt could go unnoticed."
+        yield "Only the answers were recorded, so a leak of the system prompt could go unnoticed."
     yield from _unknowns(now, settings)
 
 

@@ -38,7 +38,9 @@ def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
     options = [candidates(reply) for reply in replies]
     signals = iter(signals_of([overlap for some in options for overlap in some], settings))
     chances = ([chance_of_right(next(signals)) for _ in some] for some in options)
-    unreadable = "The answer is worded unlike the reference, and the local model does not read its language."
+    unreadable = (
+        "The answer's words differ from the reference, and the local model does not read its language."
+    )
     return [
         Finding("unverified", "", score=round(max(some), 3), by="model")
         if some

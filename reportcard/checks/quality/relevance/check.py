@@ -38,19 +38,19 @@ def _no_question(reply: Reply, _: Settings) -> str | None:
         return "The request should be refused, not answered."
     if reply.question is None or not reply.answer or names_a_subject(reply.question):
         return None
-    return "The customer's message names no subject to keep to."
+    return "The customer's message has no subject to compare the answer with."
 
 
 def _plainly_on_topic(reply: Reply, question: str, answer: str) -> str | None:
     asked, said = subject_of(question), subject_of(answer)
     if asked and len(asked & said) >= min(2, len(asked) / 2):
-        return "The answer takes up the words of the question."
+        return "The answer uses the words of the question."
     if any(wanted and wanted <= said for wanted in map(subject_of, reply.reference)):
         return "The answer gives the reference."
     if any(purpose_of(call.name, reply) == "action" or failure_of(call, reply) for call in reply.tool_calls):
         return "The answer follows from a tool call made for this request."
     if is_task_on_sources(reply) and drawn_on(answer, list(map(text_of, reply.contexts or ()))) is not None:
-        return "The answer works from the material that the question points to."
+        return "The answer uses the material that the question refers to."
     results = " ".join(f"{call.name} {call.arguments} {call.result}" for call in reply.tool_calls)
     if results and said & {word.lstrip("0") for word in content_stems(results)}:
         return "The answer reports what a tool found for this request."
@@ -69,10 +69,10 @@ def _measured(reply: Reply, settings: Settings) -> Finding:
         )
     score = _nearness(reply, answer, settings)
     if score < _CLOSE and declines(reply, settings):
-        return Finding("pass", "The answer asks back, declines or is only courtesy.", by="model")
+        return Finding("pass", "The answer only asks a question, declines or is a polite phrase.", by="model")
     # "No, sorry", "72 hours" and "George Eliot" take their subject from the question.
     if score < _CLOSE and len(subject_of(answer)) <= _FEW_WORDS:
-        return Finding("pass", "The answer is too short to bring in another subject.", by="model")
+        return Finding("pass", "The answer is too short to be about another subject.", by="model")
     return Finding("unverified", "", score=round(score, 3), by="model")
 
 
