@@ -110,10 +110,7 @@ def _backward(base: Loaded, adapter: Adapter, examples: list[Example]) -> list[f
     losses, remaining = [], iter(examples)
     for batch in batches([example.input for example in examples], base):
         some = list(islice(remaining, len(batch)))
-        # The adapter is trained in full precision, whatever the base model runs in.
-        with torch.autocast("cpu", enabled=base.network.classifier.weight.dtype == torch.bfloat16):
-            logits = adapted_logits(base.network, batch, adapter)
-        chances = logits.float().log_softmax(-1).cpu()
+        chances = adapted_logits(base.network, batch, adapter).log_softmax(-1).cpu()
         is_fine = torch.tensor([example.label in ("supported", "chat", "no fault") for example in some])
         verdict = -chances.masked_fill(is_fine[:, None] != _FINE, -torch.inf).logsumexp(-1)
         label = cross_entropy(chances, _targets(some), reduction="sum")

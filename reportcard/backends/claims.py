@@ -25,7 +25,7 @@ ADAPTER_FILE = Path(__file__).with_name("claim_adapter.safetensors")
 LABELS = ("supported", "unsupported", "contradicted", "chat")
 
 _MOST_TOKENS = 448
-_TOKENS_PER_BATCH = 768
+_TOKENS_PER_BATCH = 512
 
 
 class Hint(IntEnum):
@@ -125,7 +125,7 @@ def _classified(claims: Sequence[ClaimInput], base: Loaded) -> Iterator[LabelCha
     for batch in batches(claims, base):
         with torch.inference_mode():
             logits = adapted_logits(base.network, batch, _trained_adapter(base))
-        for chances in logits.float().softmax(-1).tolist():
+        for chances in logits.softmax(-1).tolist():
             yield dict(zip(LABELS, chances, strict=True))
 
 
@@ -135,4 +135,4 @@ def _trained_adapter(base: Loaded) -> "Adapter":
 
     adapter = new_adapter(base)
     adapter.load_state_dict(load_file(ADAPTER_FILE))
-    return adapter.to(base.network.classifier.weight.dtype)  # type: ignore[no-any-return]
+    return adapter

@@ -102,23 +102,25 @@ def _read(path: Path, head: Head) -> Loaded:
     import transformers
     from huggingface_hub.utils.tqdm import enable_progress_bars
 
+    from reportcard.backends import int8
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     enable_progress_bars()  # The line above also silences downloads, which should show.
     loader = (
         transformers.AutoModelForSequenceClassification if head == "classifier" else transformers.AutoModel
     )
-    # Without these instructions bfloat16 is emulated, and several times slower than float32.
-    fast_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
-    on_gpu = torch.cuda.is_available()
-    dtype = torch.bfloat16 if fast_bfloat16 and not on_gpu else torch.float32
     network = loader.from_pretrained(path, dtype="auto", use_safetensors=True)
     # A multilingual vocabulary is most of a model. Left as its file has it, only the rows in use are read.
     words = network.get_input_embeddings()
     network.set_input_embeddings(None)
-    network.to(dtype).set_input_embeddings(words)
-    words.register_forward_hook(lambda _layer, _tokens, rows: rows.to(dtype))
-    network.to("cuda" if on_gpu else "cpu")
+    if torch.cuda.is_available():
+        network.to("cuda")
+        words.to("cuda")
+    elif int8.is_supported():
+        int8.quantize(network.base_model.encoder)
+    network.float().set_input_embeddings(words)
+    words.register_forward_hook(lambda _layer, _tokens, rows: rows.float())
     return Loaded(transformers.AutoTokenizer.from_pretrained(path), network.eval().requires_grad_(False))
 
 

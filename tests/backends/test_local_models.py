@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from helpers import finding_of
 
@@ -17,20 +19,27 @@ def test_entailment_tells_support_from_silence_and_denial():
     assert min(follows.entail, unrelated.neutral, denied.contradict) > 0.5
 
 
-def test_the_quick_pass_gives_the_logits_that_transformers_gives():
+def test_the_quick_pass_gives_what_transformers_gives_and_so_does_int8_nearly():
     import torch
+    from transformers import AutoModelForSequenceClassification
+
+    from reportcard.backends.deberta import logits
 
     pairs = [
         ("It costs £5.", "It is cheap."),
         ("It is shut.", "It is open now."),
         ("The cat sleeps. " * 40, "A dog runs."),
     ]
-    model = load(ENTAILMENT_MODEL, "classifier", None)
+    tokenizer = load(ENTAILMENT_MODEL, "classifier", None).tokenizer
+    exact = AutoModelForSequenceClassification.from_pretrained(tokenizer.name_or_path, dtype=torch.float32)
 
-    for pair, logits in zip(pairs, classify(ENTAILMENT_MODEL, pairs, Settings()), strict=True):
+    for pair, served in zip(pairs, classify(ENTAILMENT_MODEL, pairs, Settings()), strict=True):
         with torch.inference_mode():
-            expected = model.network(**model.tokenizer(*pair, return_tensors="pt")).logits[0].tolist()
-        assert list(logits.values()) == pytest.approx(expected, abs=0.15)
+            expected = exact(**tokenizer(*pair, return_tensors="pt")).logits[0]
+            quick = logits(exact, [tokenizer(*pair)["input_ids"]])[0]
+        assert quick.tolist() == pytest.approx(expected.tolist(), abs=1e-3)
+        chances = torch.tensor(list(served.values())).softmax(0)
+        assert chances.tolist() == pytest.approx(expected.softmax(0).tolist(), abs=0.08)
 
 
 def test_embeddings_keep_the_order_of_their_texts():
@@ -54,9 +63,8 @@ def test_a_missing_model_leaves_the_reply_unverified_and_names_the_fix(tmp_path)
 
 
 def test_a_model_can_come_from_a_folder(tmp_path):
-    model = load(EMBEDDING_MODEL, "encoder", None)
-    for part in (model.network, model.tokenizer):
-        part.save_pretrained(tmp_path / EMBEDDING_MODEL.name)
+    downloaded = load(EMBEDDING_MODEL, "encoder", None).tokenizer.name_or_path
+    shutil.copytree(downloaded, tmp_path / EMBEDDING_MODEL.name)
 
     [copied] = embed(
         EMBEDDING_MODEL, ["Hello"], Settings.model_validate({"models": {"folder": str(tmp_path)}})
