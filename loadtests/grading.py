@@ -10,6 +10,7 @@ from reportcard.pipeline.scoring import OnProgress, score_pending
 from reportcard.reports.cards import EnabledChecks
 from reportcard.store.database import Store
 from reportcard.store.loads import claim_strays, count_untraced, requests_of
+from reportcard.store.rankings import count_by
 from reportcard.store.selection import Selection
 
 from .figures import prepared
@@ -43,6 +44,16 @@ def set_strays_apart(store: Store, run: LoadRun) -> None:
         untraced, requests = count_untraced(db, run.id)
         if untraced == requests:
             claim_strays(db, run.id)
+
+
+def take_service_from_traces(store: Store, settings: Settings, run: LoadRun) -> None:
+    """A run that named no service is held to the budgets of the one that answered most of it."""
+    with store.transaction() as db:
+        counts = count_by(db, Selection("load", run.id), "service", 2)
+    if not run.service and (service := next((one.value for one in counts if one.value), None)):
+        run.service = service
+        if service in settings.services:
+            run.hold_to_budgets(settings, service)
 
 
 def grade_run(

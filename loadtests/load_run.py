@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from reportcard.config import Budgets
+from reportcard.config import Budgets, Settings
 from reportcard.config.section import Positive
 from reportcard.model import Family
 
@@ -33,6 +33,7 @@ class LoadRun(BaseModel):
     timeout_s: Positive
     seed: int
     label: str | None = None
+    service: str | None = None
     budgets: Budgets = Budgets()
     """Those that it ran under, so that its verdict reads the same later."""
     stopped: bool = False
@@ -40,6 +41,9 @@ class LoadRun(BaseModel):
     """How many answers of each stage went to the local models."""
     checks: dict[str, Family] = {}
     """Those that were on when it was graded."""
+
+    def hold_to_budgets(self, settings: Settings, service: str | None) -> None:
+        self.service, self.budgets = service, settings.for_service(service).budgets
 
     @property
     def in_time_s(self) -> float:

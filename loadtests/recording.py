@@ -40,10 +40,12 @@ def read_heading(path: Path) -> RowsHeader:
         ) from error
 
 
-def record(store: Store, path: Path) -> tuple[int, list[BadRow]]:
+def record(store: Store, path: Path, service: str | None = None) -> tuple[int, list[BadRow]]:
     """Returns how many requests were stored, and the lines that could not be. Doing it twice adds nothing."""
     bad_rows: list[BadRow] = []
-    pairs, stored = _read(path, read_heading(path), bad_rows), 0
+    heading = read_heading(path)
+    heading.run.service = service or heading.run.service
+    pairs, stored = _read(path, heading, bad_rows), 0
     while batch := {reply.key: (reply, timings) for reply, timings in islice(pairs, _ROWS_PER_TRANSACTION)}:
         with store.transaction() as db:
             save_observed(db, [reply for reply, _ in batch.values()])
@@ -74,6 +76,7 @@ def _reply(row: RequestRow, heading: RowsHeader) -> Reply:
         key=digest(heading.run.id, row.trace_id),
         origin="load",
         run=heading.run.id,
+        service=heading.run.service,
         trace_id=row.trace_id,
         timestamp=datetime.fromtimestamp(row.due_at, UTC),
         user_id=question.user_id,

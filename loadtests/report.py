@@ -84,7 +84,7 @@ class LoadReport:
         return {
             "run": self.run.id,
             **self.run.model_dump(
-                mode="json", include={"label", "address", "shape", "started_at", "stopped"}
+                mode="json", include={"label", "service", "address", "shape", "started_at", "stopped"}
             ),
             "status": self.status,
             "held_rate": self.held and self.held.rate,

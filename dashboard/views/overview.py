@@ -8,7 +8,7 @@ from reportcard.config import Settings
 from reportcard.model import FAMILIES, Family
 from reportcard.reports.budgets import BudgetResult, budget_results
 from reportcard.reports.causes import commonest_causes
-from reportcard.reports.deployments import summarise_deployments
+from reportcard.reports.deployments import summarise_deployments, unmatched_services
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary, summarise
 from reportcard.reports.tally import Tally
@@ -50,6 +50,7 @@ def show_overview(store: Store, settings: Settings) -> None:
         tag(
             "div.stack",
             problems,
+            map(notice, unmatched_services(store, settings)),
             latest_changes(store, settings, filters, deployments),
             None if own else (deployment_table(deployments, settings, filters), together),
             tiles(

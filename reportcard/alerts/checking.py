@@ -9,7 +9,7 @@ import httpx
 
 from reportcard.alerts.budget import BrokenBudget
 from reportcard.alerts.condition import WEEK, Checker, Condition
-from reportcard.alerts.messages import message_of
+from reportcard.alerts.messages import message_of, without_explanation
 from reportcard.alerts.safety import SafetyFailure
 from reportcard.alerts.silence import Silence
 from reportcard.alerts.state import AlertState, ConditionState, Outbox
@@ -57,6 +57,15 @@ def check_alerts(
                 except ReportcardError as error:
                     troubles.append(f"Alert {number}: {error}")
     return list(dict.fromkeys(troubles))
+
+
+def forget_explanations(store: Store) -> None:
+    """A message that still waits for its receiver may name a topic in an erased customer's words."""
+    with store.locked("alerts"):
+        if (state := AlertState.load(store)).outboxes:
+            for outbox in state.outboxes.values():
+                outbox.messages = list(map(without_explanation, outbox.messages))
+            state.save(store)
 
 
 def _check(store: Store, settings: Settings, alert: Alert, checker: Checker, now: datetime) -> None:

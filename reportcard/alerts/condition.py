@@ -1,6 +1,7 @@
 """What every kind of alert has in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
@@ -26,6 +27,8 @@ class Notice(NamedTuple):
     incident: Incident
     sentences: list[str]
     figures: list[dict[str, Any]]
+    explanation: Sequence[str] = ()
+    """Sentences that name a topic or a document, whose words can come from a customer."""
 
 
 @dataclass

@@ -35,7 +35,7 @@ def message_of(
         if key not in deployment._fields
     ]
     title = f"{', '.join([str(deployment), *narrowed])}: {incident.headline}."
-    lines = [title if status == "firing" else f"Ended. {title}", *notice.sentences]
+    lines = [title if status == "firing" else f"Ended. {title}", *notice.sentences, *notice.explanation]
     return {
         "text": _for_slack(lines, link, "Open the replies"),
         "status": status,
@@ -45,8 +45,15 @@ def message_of(
         "since": incident.since.isoformat(),
         "time": condition.now.isoformat(),
         "figures": notice.figures,
+        "explanation": list(notice.explanation),
         "link": link,
     }
+
+
+def without_explanation(message: dict[str, Any]) -> dict[str, Any]:
+    *lines, link = message["text"].split("\n")
+    kept = lines[: len(lines) - len(message["explanation"])]
+    return message | {"text": "\n".join([*kept, link]), "explanation": []}
 
 
 def trial_message(alert: Alert) -> dict[str, Any]:

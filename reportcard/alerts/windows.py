@@ -63,7 +63,7 @@ class WindowCondition(Condition):
                     *(one.sentence for one in new),
                 ]
                 figures = [{"name": breach.name} | breach.figures for breach in new]
-                return Notice(incident, sentences + self.explanation(period), figures)
+                return Notice(incident, sentences, figures, self.explanation(period))
         return None
 
     def end(self, incident: Incident) -> Notice | None:

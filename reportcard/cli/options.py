@@ -33,3 +33,7 @@ ModelOption = Annotated[str | None, typer.Option(help="Only this model's replies
 VersionOption = Annotated[str | None, typer.Option(help="Only this app version's replies.")]
 RunOption = Annotated[str | None, typer.Option(help="Only this load test's or suite run's replies.")]
 RevealOption = Annotated[bool, typer.Option("--reveal", help="Show personal data instead of masking it.")]
+ServiceOption = Annotated[
+    str | None,
+    typer.Option(help="The service under test, for its own settings. Default: what its traces say."),
+]

@@ -140,7 +140,7 @@ class Reply(_Record):
     environment: str | None = None
     language: str | None = None
     """An ISO 639-1 code, such as `de`."""
-    tags: Annotated[dict[str, str], BeforeValidator(_as_tags)] = {}
+    tags: Annotated[dict[str, str], BeforeValidator(_as_tags)] = Field(default_factory=dict)
 
     question: str | None = None
     answer: str | None = None

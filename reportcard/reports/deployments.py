@@ -6,13 +6,18 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from reportcard.config import Settings
+from reportcard.config.criteria import load_criteria
+from reportcard.errors import did_you_mean
 from reportcard.reports.budgets import BudgetResult, budget_results
 from reportcard.reports.changes import FEWEST_REPLIES, compare
 from reportcard.reports.comparison import Comparison
 from reportcard.reports.regressions import compare_with_earlier
 from reportcard.reports.summary import Summary, summarise_groups
 from reportcard.store.database import Store
+from reportcard.store.rankings import count_by
 from reportcard.store.selection import PRODUCTION, Selection
+
+_MOST_SUGGESTED = 30
 
 
 class Deployment(NamedTuple):
@@ -37,6 +42,26 @@ def summarise_deployments(
 ) -> dict[Deployment, Summary]:
     groups = summarise_groups(store, settings, selection, "service", "environment")
     return {Deployment(*group): summary for group, summary in groups.items()}
+
+
+def unmatched_services(store: Store, settings: Settings) -> list[str]:
+    """A sentence for each service that the settings name and no reply has. It may be misspelt."""
+    places = {
+        service: f'The service "{service}" of the criterion {name}'
+        for name, criterion in load_criteria(settings).criteria.items()
+        for service in criterion.services
+    } | {service: f"[services.{service}]" for service in settings.services}
+    if not places:
+        return []
+    with store.transaction() as db:
+        counts = count_by(db, Selection(origin=None), "service", None)
+    known = [one.value for one in counts if one.value]
+    return [
+        f"{place} matches no reply, so it has no effect. "
+        + (did_you_mean(service, known[:_MOST_SUGGESTED]) if known else "No reply names its service.")
+        for service, place in places.items()
+        if counts and service not in known
+    ]
 
 
 def versions_by_deployment(

@@ -17,6 +17,7 @@ from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
 from reportcard.pipeline.drain import drain, is_being_served
 from reportcard.pipeline.scoring import count_pending
+from reportcard.reports.deployments import unmatched_services
 from reportcard.store.copying import is_rewrite_owed
 from reportcard.store.database import Store
 from reportcard.store.health import (
@@ -172,6 +173,7 @@ def _arrivals(store: Store, held: StoreContents) -> Iterator[Diagnosis]:
 
 
 def _scoring(store: Store, settings: Settings) -> Iterator[Diagnosis]:
+    yield from (Diagnosis("warning", sentence) for sentence in unmatched_services(store, settings))
     pending = count_pending(store, settings)
     if pending["models"]:
         finding = f"Replies waiting for rules: {pending['rules']:,}; for local models: {pending['models']:,}."

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from reportcard.alerts.checking import forget_explanations
 from reportcard.errors import InputError, ReportcardError
 from reportcard.ingest.inbox import Inbox
 from reportcard.pipeline import erasing
@@ -76,6 +77,7 @@ def forget(store: Store, subject: Subject, name: str, *, dry_run: bool = False) 
         feedback_inbox(store).remove_unfinished()
         store_parsed(store, ParsedBatch.of(), also=shared)
         copying.rewrite(store)
+    forget_explanations(store)
     with store.transaction() as db:
         return ForgetResult(deletion, from_set_aside, erasure.mentions(db, name))
 

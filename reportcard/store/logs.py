@@ -25,14 +25,11 @@ def save_log(db: Connection, name: str, file: str, opening: str, rows: bytes) ->
 
 
 def add_readings(db: Connection, readings: Iterable[RowDigests]) -> None:
-    rows = [{"row_key": one.key, "exchange": one.exchange, "details": one.details} for one in readings]
-    insert_rows(db, "earlier_readings", rows)
+    insert_rows(db, "earlier_readings", [reading._asdict() for reading in readings])
 
 
 def load_readings(db: Connection) -> EarlierRows:
-    query = (
-        "SELECT row_key, exchange, details, read_as FROM earlier_readings GROUP BY ALL ORDER BY min(rowid)"
-    )
+    query = f"SELECT {', '.join(RowDigests._fields)} FROM earlier_readings GROUP BY ALL ORDER BY min(rowid)"
     return EarlierRows(map(RowDigests._make, db.execute(query).fetchall()))
 
 

@@ -1,5 +1,6 @@
 """Brings a store of an earlier format up to date."""
 
+import secrets
 import sys
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,7 @@ def _copy_replies(db: Connection) -> None:
     query = """
         SELECT body, logged, happened_at, content FROM store.replies
         WHERE rowid >= ? AND rowid < ? ORDER BY rowid"""
+    salt = secrets.token_hex(16)
     for start in range(0, end, _REPLIES_AT_ONCE):
         old = db.execute(query, [start, start + _REPLIES_AT_ONCE]).fetchall()
         replies = [Reply.model_validate_json(body) for body, *_ in old]
@@ -57,7 +59,7 @@ def _copy_replies(db: Connection) -> None:
             # No finding has read a dimension, so under the same hash they all still hold.
             rows.append(row | {"happened_at": happened_at, "content": content, "to_reread": logged})
         insert_rows(db, "replies", rows)
-        add_readings(db, (reading_of(body) for body, logged, *_ in old if logged))
+        add_readings(db, (reading_of(body, salt) for body, logged, *_ in old if logged))
 
 
 def _dimensions_in_spans(db: Connection, replies: list[Reply]) -> dict[str, dict[str, Any]]:

@@ -110,11 +110,12 @@ def _with_trace(observed: Reply, traced: Reply | None) -> Reply:
     """The caller knows what was said and how long it took; the trace knows what happened inside."""
     if traced is None:
         return observed
-    fields = {"system", "contexts", "tools", "tool_calls", "model", "calls", "service", "environment", "tags"}
+    fields = {"system", "contexts", "tools", "tool_calls", "model", "calls", "environment", "tags"}
     inside = traced.model_dump(include=fields, exclude_defaults=True)
     if traced.input_tokens is not None:
         inside |= traced.model_dump(include={"input_tokens", "cached_input_tokens", "output_tokens"})
-    return Reply(**observed.model_dump() | {"version": observed.version or traced.version} | inside)
+    named = {name: getattr(observed, name) or getattr(traced, name) for name in ("version", "service")}
+    return Reply(**observed.model_dump() | inside | named)
 
 
 def _replace(db: Connection, trace_ids: set[str], replies: Sequence[Reply]) -> int:

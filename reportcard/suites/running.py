@@ -129,6 +129,7 @@ def run_suite(
     pace: RunOptions,
     *,
     label: str | None = None,
+    service: str | None = None,
     trace_wait_s: float = 0,
     on_progress: OnProgress = lambda stage, done, total: None,
 ) -> Run:
@@ -146,7 +147,7 @@ def run_suite(
     def save_new() -> None:
         nonlocal saved
         if new := answered[saved:]:
-            _save(store, run, dict(new))
+            _save(store, run, service, dict(new))
             saved += len(new)
 
     def keep(place: int, exchange: CaseExchange) -> None:
@@ -167,8 +168,8 @@ def run_suite(
     return find_run(store, run.id)
 
 
-def _save(store: Store, run: Run, by_place: dict[int, CaseExchange]) -> None:
-    stamp = {"run": run.id, "version": run.label}
+def _save(store: Store, run: Run, service: str | None, by_place: dict[int, CaseExchange]) -> None:
+    stamp = {"run": run.id, "version": run.label} | ({"service": service} if service else {})
     answers = [
         StoredAnswer(reply.key, attempt, turns_left, exchange.case.model_dump_json(exclude_defaults=True))
         for attempt, exchange in by_place.items()

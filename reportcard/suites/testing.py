@@ -26,11 +26,12 @@ def assert_ships(
     *,
     settings: Settings | Path | str | None = None,
     repeat: int = 1,
+    service: str | None = None,
 ) -> GateDecision:
     """Run the suite, and fail the test unless `reportcard gate` would exit 0."""
     __tracebackhide__ = True
     store = Store()
-    decision = gate(baseline, _run(store, suite, target, repeat), store, _loaded(settings))
+    decision = gate(baseline, _run(store, suite, target, repeat, service), store, _loaded(settings))
     if decision.verdict != "ship":
         reasons = (f"{blocker.rule}: {blocker}" for blocker in decision.blockers)
         lines = [f"{decision.headline} {decision.in_words}.", *reasons, *map(str, decision.bad_rows)]
@@ -39,19 +40,28 @@ def assert_ships(
 
 
 def run_cases(
-    suite: Path | str, target: App, *, settings: Settings | Path | str | None = None, repeat: int = 1
+    suite: Path | str,
+    target: App,
+    *,
+    settings: Settings | Path | str | None = None,
+    repeat: int = 1,
+    service: str | None = None,
 ) -> Results:
     """Run the suite, and give each case's result by its id: `assert result.passed, result.why`."""
     store, loaded = Store(), _loaded(settings)
-    return masked(grade_run(store, loaded, find_run(store, _run(store, suite, target, repeat))), loaded)
+    return masked(
+        grade_run(store, loaded, find_run(store, _run(store, suite, target, repeat, service))), loaded
+    )
 
 
-def _run(store: Store, name: Path | str, target: App, repeat: int) -> str:
+def _run(store: Store, name: Path | str, target: App, repeat: int, service: str | None) -> str:
     suite = read_suite(name)
     if suite.bad_rows:
         raise InputError("\n".join(map(str, suite.bad_rows)))
     wait_s = TRACE_WAIT_S if is_being_served(store) else 0
-    return run_suite(store, suite, target_named(target), RunOptions(repeat), trace_wait_s=wait_s).id
+    return run_suite(
+        store, suite, target_named(target), RunOptions(repeat), service=service, trace_wait_s=wait_s
+    ).id
 
 
 def _loaded(settings: Settings | Path | str | None) -> Settings:

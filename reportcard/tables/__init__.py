@@ -14,7 +14,7 @@ from reportcard.tables.cells import (
 from reportcard.tables.columns import Column, Columns, plain_name
 from reportcard.tables.dates import parse_date
 from reportcard.tables.numbers import parse_number
-from reportcard.tables.reader import OtherTable, is_table, read_table, require_encoding
+from reportcard.tables.reader import OtherTable, is_sheet, is_table, read_table, require_encoding
 from reportcard.tables.row import Row
 from reportcard.tables.writing import MAX_XLSX_CELL_CHARACTERS, write_csv, write_table, xlsx_bytes
 
@@ -27,6 +27,7 @@ __all__ = [
     "Row",
     "is_blank",
     "is_nothing",
+    "is_sheet",
     "is_table",
     "masked",
     "parse_boolean",

@@ -30,6 +30,11 @@ def is_table(path: Path) -> bool:
     return path.name.lower().endswith((*_JSON, *_DELIMITED, *_WORKBOOKS, ".parquet"))
 
 
+def is_sheet(path: Path) -> bool:
+    """Whether a spreadsheet can have saved it."""
+    return path.name.lower().endswith((*_DELIMITED, ".txt", *_WORKBOOKS))
+
+
 def read_table(
     path: Path | str, columns: Iterable[Column], encoding: str | None = None
 ) -> Generator[Row | BadRow, None, None]:

@@ -14,6 +14,8 @@ from reportcard.config import Settings
 from reportcard.model import Reply
 from reportcard.pipeline.scoring import score_pending
 from reportcard.store.replies import add_replies, replace_traced
+from reportcard.store.selection import PRODUCTION, select_keys
+from reportcard.store.topics import TopicExample, set_topics
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 HOUR = timedelta(hours=1)
@@ -234,3 +236,23 @@ def test_a_test_message_is_sent_and_mistakes_are_named(hook, cli):
     assert "HOOK" in tried('url_env = "HOOK"\nwhen = "worse"', 2)
     hook.status = 404
     assert "answered 404" in tried(right, 3)
+
+
+def test_forget_takes_the_topic_out_of_a_message_that_waits(store, hook, cli):
+    shop = Shop(store, hook, "worse")
+    shop.traffic(0, 4, 400)
+    shop.traffic(4, 5, 60)
+    shop.traffic(4, 5, 40, 1, user_id="ada")
+    with store.transaction() as db:
+        keys = select_keys(db, PRODUCTION.narrowed("user", "ada"))
+        set_topics(db, dict.fromkeys(keys, "t1"), [TopicExample(keys[0], "t1", "Quokka?")])
+    hook.status = 503
+    assert shop.told(5) == []
+    assert "quokka" in (store.folder / "alerts.json").read_text()
+
+    cli("forget", "--user", "ada")
+
+    assert "quokka" not in (store.folder / "alerts.json").read_text()
+    hook.status = 200
+    [start] = shop.told(5.2)
+    assert "instruction_following" in start["text"] and start["text"].endswith("Open the replies>")

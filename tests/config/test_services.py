@@ -67,3 +67,26 @@ def test_a_criterion_does_not_apply_to_other_services():
 def test_a_misspelt_key_under_a_service_is_an_error(cli):
     Path("reportcard.toml").write_text("[services.billing.budget]\nlatency_s = 1")
     assert 'Did you mean "budgets"?' in cli("summary", code=2).stderr
+
+
+@pytest.mark.parametrize("command", [("summary",), ("score", "--rules-only")])
+def test_a_service_that_no_reply_has_is_named_with_the_nearest_one(cli, store, command):
+    store_replies(store, [REPLY | {"service": "billing"}])
+    assert "matches no reply" not in cli(*command).stderr
+
+    Path("reportcard.toml").write_text(SETTINGS.replace("services.billing", "services.biling"))
+
+    said = '[services.biling] matches no reply, so it has no effect. Did you mean "billing"?'
+    assert said in " ".join(cli(*command).stderr.split())
+
+
+def test_a_suite_is_graded_as_the_service_that_is_named(cli):
+    Path("app.py").write_text("def answer(question):\n    return 'We open at nine.'")
+    Path("suite.yaml").write_text("- question: When do you open?")
+
+    def run(*options):
+        return cli("run", "suite.yaml", "--target", "app.py:answer", "--rules-only", *options)
+
+    assert "invoice" in run("--service", "billing").stdout
+    misspelt = run("--service", "biling")
+    assert "invoice" not in misspelt.stdout and 'Did you mean "billing"?' in " ".join(misspelt.stderr.split())

@@ -1,5 +1,7 @@
 import json
 import time
+from dataclasses import replace
+from pathlib import Path
 
 from helpers import json_lines
 from load_runs import answered, store_run
@@ -53,3 +55,23 @@ def test_an_app_that_ignores_traceparent_stays_out_of_production_but_its_custome
     assert in_production(cli) == ["At nine.", "We open at nine."]
     cli("rebuild")
     assert in_production(cli) == ["At nine.", "We open at nine."]
+
+
+def test_a_run_is_held_to_the_budgets_of_the_service_that_it_names(load, target):
+    Path("reportcard.toml").write_text("[services.billing.budgets]\nlatency_s = 0.000001")
+    assert load(target.url, "--duration", 0.4)["status"] == "pass"
+
+    report = load(target.url, "--duration", 0.4, "--service", "billing", code=1)
+
+    assert (report["service"], report["checks"]["latency"]["rate"]) == ("billing", 1)
+
+
+def test_or_of_the_one_that_its_traces_name(cli, store):
+    Path("reportcard.toml").write_text("[services.billing.budgets]\np95_latency_s = 1")
+    run = store_run(store, (1, [answered(2)]))
+    cli("loads", "grade", "--sample", 0)
+    [card] = json_lines(cli("cards", "--run", run.id, "--format", "jsonl").stdout)
+    span = replace(own_trace("We open at nine."), trace_id=card["trace_id"])
+    store_spans(store, [replace(span, resource={"service.name": "billing"})])
+
+    assert "budget 1 s" in " ".join(cli("loads", "grade", "--sample", 0, code=1).stdout.split())

@@ -250,3 +250,42 @@ def test_naming_another_tag_in_the_settings_adds_no_reply_twice(store):
 
     assert added(store, path) == 1
     assert import_paths(store, [path], tag_columns=["tenant"]).new_replies == 0
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    "last", [{"question": "Total"}, {"id": "Grand total:"}, {"id": "Summe", "answer": 2}, {"note": "AVERAGE"}]
+)
+def test_a_row_of_totals_is_skipped_with_a_note(store, suffix, last):
+    blank = dict.fromkeys(["note", "id", "question", "answer"])
+    rows = [HELLO | {"id": name, "input_tokens": 600} for name in "ab"] + [last | {"input_tokens": 1200}]
+    write_table(f"log.{suffix}", [blank | row for row in rows])
+
+    report = import_paths(store, [Path(f"log.{suffix}")])
+
+    assert (report.new_replies, report.bad_rows) == (2, 0)
+    assert ["4: a row of totals" in note for note in report.notes] == [True]
+
+
+@pytest.mark.parametrize(
+    "cells", [{"answer": "42"}, {"answer": "£9."}, {"id": 7}, {"error": "Timeout"}, {"timestamp": 1774432800}]
+)
+def test_a_customer_can_ask_for_the_total(store, cells):
+    write_table("log.csv", [{"question": "Total", "answer": None, "input_tokens": 9} | cells])
+
+    assert added(store, Path("log.csv")) == 1
+
+
+def test_a_log_too_large_to_hold_is_known_again_like_a_small_one(store):
+    rows = [HELLO | {"id": "first"}, *({"question": f"{n}?", "answer": "x" * 9_000_000} for n in range(4))]
+
+    assert added(store, log("night.jsonl", *rows)) == 5
+    assert added(store, log("night.jsonl", *rows, HELLO)) == 1
+
+
+@pytest.mark.parametrize("text", ["a\x1eb", "a\x00b"])
+def test_control_characters_stay_in_their_own_row(cli, text):
+    cli("import", log("log.jsonl", HELLO | {"id": text, "question": text}, HELLO | {"id": "second"}))
+
+    cards = map(json.loads, cli("cards", "--format", "jsonl").stdout.strip().split("\n"))
+    assert {card["id"]: card["question"] for card in cards} == {text: text, "second": "Hello"}

@@ -10,6 +10,7 @@ from helpers import json_lines
 
 from reportcard.pipeline.importing import import_paths
 from reportcard.review.labels import labels_of
+from reportcard.store.database import Store
 
 STORES = Path(__file__).parents[1] / "data" / "stores"
 LOGS = Path("logs")
@@ -91,3 +92,19 @@ def test_old_rows_that_are_pruned_stay_out(store, cli):
     report = import_paths(store, [LOGS])
 
     assert (report.new_replies, report.erased_replies) == (0, {"pruned": STORED})
+
+
+def test_what_is_kept_of_a_forgotten_row_has_neither_its_key_nor_a_digest_that_another_store_has(store, cli):
+    def kept(one):
+        with one.transaction() as db:
+            rows = db.execute("FROM earlier_readings").fetchall()
+        return {word for row in rows for cell in row if cell for word in cell.split()}
+
+    other = Store("other")
+    shutil.copytree(store.folder, other.folder)
+    import_paths(store, [LOGS])
+    keys = {card["key"] for card in json_lines(cli("cards", "--format", "jsonl").stdout)}
+
+    cli("forget", "--user", "bo")
+
+    assert kept(store) and kept(store).isdisjoint(keys | kept(other))

@@ -225,3 +225,18 @@ def test_a_candidate_that_stopped_calling_a_tool_ships(cli):
     base = changed(rows(1, 2), 1, tool_calls=[{"name": "get_weather", "arguments": {}, "result": "Rain"}])
 
     assert gate(cli, base, rows(2, 2), code=0)["ship"]
+
+
+@pytest.mark.parametrize(
+    ("budget", "said"),
+    [("p95_latency_s", "billing: The p95 latency is 2 s"), ("latency_s", "[services.billing.budgets]")],
+)
+def test_each_service_is_held_to_its_own_budgets(cli, budget, said):
+    configure(f"[budgets]\n{budget} = 5\n[services.billing.budgets]\n{budget} = 1")
+    slow = [row | {"latency_s": 2, "service": "shop"} for row in rows(3, 3)]
+    assert gate(cli, slow, slow, code=0)["ship"]
+
+    mixed = changed(slow, 0, service="billing")
+    [blocker] = gate(cli, mixed, mixed, code=1)["objections"]
+
+    assert said in blocker["message"]

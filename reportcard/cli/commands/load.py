@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from reportcard.cli.options import ConfigOption, DataOption
+from reportcard.cli.options import ConfigOption, DataOption, ServiceOption
 
 USUAL_SAMPLE = 30
 
@@ -67,6 +67,7 @@ def load(
     judge: JudgeOption = False,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="For the questions' order and the sample.")] = 0,
     label: LabelOption = None,
+    service: ServiceOption = None,
     output_format: FormatOption = "table",
     data: DataOption = None,
     config: ConfigOption = None,
@@ -77,7 +78,7 @@ def load(
     """
     from reportcard.cli.terminal import progress, warn
     from reportcard.cli.views.load import grade_and_finish
-    from reportcard.cli.workspace import open_workspace
+    from reportcard.cli.workspace import open_workspace, warn_if_unknown
     from reportcard.loadtests.job import AppOptions, Job, new_run
     from reportcard.loadtests.questions import BUILT_IN, production_questions, read_questions
     from reportcard.loadtests.running import LoadTest
@@ -103,7 +104,9 @@ def load(
 
     target = preflight(target)
     run = new_run(target, shape, stages, timeout, seed)
-    run.label, run.budgets = label, settings.budgets
+    warn_if_unknown(service, settings)
+    run.label = label
+    run.hold_to_budgets(settings, service)
     most, time = ("at most ", f"at up to {MAX_RATES} rates, each for at least") if sweep else ("", "over")
     warn(f"Sending {most}{counted(requests, 'request')} to {target.address}, {time} {duration:g} s.")
     job = Job(app=given.settled_as(target), run=run, questions=asked, arrivals=arrivals)
@@ -184,6 +187,7 @@ def import_(
     sample: SampleOption = USUAL_SAMPLE,
     judge: JudgeOption = False,
     label: LabelOption = None,
+    service: ServiceOption = None,
     output_format: FormatOption = "table",
     data: DataOption = None,
     config: ConfigOption = None,
@@ -191,7 +195,7 @@ def import_(
     """Store, grade and report a load test that plain `locust` sent."""
     from reportcard.cli.terminal import warn
     from reportcard.cli.views.load import grade_and_finish
-    from reportcard.cli.workspace import open_workspace
+    from reportcard.cli.workspace import open_workspace, warn_if_unknown
     from reportcard.errors import InputError
     from reportcard.loadtests.recording import read_heading, record, save_run
 
@@ -199,12 +203,14 @@ def import_(
     if judge:
         settings.judge.require_model()
     run = read_heading(rows).run
-    stored, bad_rows = record(store, rows)
+    stored, bad_rows = record(store, rows, service)
     for row in bad_rows:
         warn(row)
     if not stored:
         raise InputError(f"{rows}: it holds no request.")
-    run.label, run.budgets = label, settings.budgets
+    warn_if_unknown(service, settings)
+    run.label = label
+    run.hold_to_budgets(settings, service)
     run.stopped = stored < sum(stage.requests for stage in run.stages)
     save_run(store, run)
     grade_and_finish(store, settings, run, sample, judge, output_format)

@@ -45,11 +45,12 @@ def summary(
     """Print the fail rates, latency, cost and errors of production replies."""
     from contextlib import suppress
 
-    from reportcard.cli.terminal import print_json, progress
+    from reportcard.cli.terminal import print_json, progress, warn
     from reportcard.cli.views.groups import print_gaps, print_groups
     from reportcard.cli.views.summary import print_summary
     from reportcard.cli.workspace import open_workspace
     from reportcard.pipeline.topics import update_topics
+    from reportcard.reports.deployments import unmatched_services
     from reportcard.reports.filters import parse_period, parse_where
     from reportcard.reports.groups import MOST_GROUPS, group_replies
     from reportcard.reports.records import selection_record
@@ -70,6 +71,8 @@ def summary(
     if by == "topic":
         with progress() as on_progress, suppress(DiskFullError):
             update_topics(store, settings, selection, on_progress=on_progress)
+    for sentence in unmatched_services(store, settings):
+        warn(sentence)
     if format == "json":
         print_json(selection_record(store, settings, selection, by, limit=limit, reveal=reveal))
     elif by:

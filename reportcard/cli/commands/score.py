@@ -85,7 +85,7 @@ def score(
     from reportcard.pipeline.scoring import score_pending
     from reportcard.pipeline.signals import update_signals
     from reportcard.pipeline.topics import update_topics
-    from reportcard.reports.deployments import summarise_deployments
+    from reportcard.reports.deployments import summarise_deployments, unmatched_services
     from reportcard.reports.filters import parse_period
     from reportcard.reports.final_verdicts import scoring
     from reportcard.reports.regressions import earlier_period
@@ -138,6 +138,8 @@ def score(
         say(estimate_judging(store, settings, work, names))
     else:
         print_summary(store, settings, period)
+    for sentence in unmatched_services(store, settings):
+        warn(sentence)
     if judged:
         warn(judged)
     if settings.alerts and not dry_run:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from reportcard.cli.options import ConfigOption, DataOption, RevealOption
+from reportcard.cli.options import ConfigOption, DataOption, RevealOption, ServiceOption
 
 app = typer.Typer()
 suite_commands = typer.Typer(no_args_is_help=True, help="Start and check suites of test cases.")
@@ -104,6 +104,7 @@ def run(
         str | None,
         typer.Option("--label", "--version", help="The version under test. Default: what its traces say."),
     ] = None,
+    service: ServiceOption = None,
     repeat: Annotated[
         int, typer.Option(min=1, max=100, help="Ask each case N times, to find flaky ones.")
     ] = 1,
@@ -133,7 +134,7 @@ def run(
     from reportcard.cli.suite_runs import exiting_on_sigterm, receiving, report_run
     from reportcard.cli.terminal import progress
     from reportcard.cli.views.suites import warn_of_bad_rows
-    from reportcard.cli.workspace import open_workspace
+    from reportcard.cli.workspace import open_workspace, warn_if_unknown
     from reportcard.errors import ReportcardError
     from reportcard.suites.loading import read_suite
     from reportcard.suites.running import RunOptions, run_suite
@@ -143,6 +144,7 @@ def run(
     suite = read_suite(*suites)
     warn_of_bad_rows(suite.bad_rows)
     store, settings = open_workspace(data, config)
+    warn_if_unknown(service, settings)
     chosen = target_named(
         target,
         model=model,
@@ -155,7 +157,9 @@ def run(
     )
     pace = RunOptions(repeat, concurrency, timeout)
     with exiting_on_sigterm(), receiving(store, listen) as wait_s, progress() as show:
-        done = run_suite(store, suite, chosen, pace, label=label, trace_wait_s=wait_s, on_progress=show)
+        done = run_suite(
+            store, suite, chosen, pace, label=label, service=service, trace_wait_s=wait_s, on_progress=show
+        )
         results = grade_run(store, settings, done, show, rules_only=rules_only)
     report_run(done, results, settings, as_json=output_format == "json")
     if all(attempt.outcome == "errored" for result in results.values() for attempt in result.attempts):

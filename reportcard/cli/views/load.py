@@ -10,7 +10,7 @@ from reportcard.cli.terminal import one_line, out, print_json, progress, say, st
 from reportcard.config import Settings
 from reportcard.errors import ReportcardError
 from reportcard.loadtests import presentation
-from reportcard.loadtests.grading import await_traces, grade_run, set_strays_apart
+from reportcard.loadtests.grading import await_traces, grade_run, set_strays_apart, take_service_from_traces
 from reportcard.loadtests.load_run import LoadRun
 from reportcard.loadtests.report import LoadReport, load_report
 from reportcard.model import Status
@@ -30,6 +30,7 @@ def grade_and_finish(
         with progress() as show:
             await_traces(store, run, show)
             set_strays_apart(store, run)
+            take_service_from_traces(store, settings, run)
             judged = grade_run(store, settings, run, sample, judge=judge, on_progress=show)
         if judged:
             warn(judged)

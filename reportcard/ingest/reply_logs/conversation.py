@@ -31,7 +31,8 @@ def is_response(value: object) -> bool:
 
 def as_turns(value: object) -> list[Turn] | None:
     """The messages in a question or an answer cell, or None when it is simply text."""
-    parsed = parse_structure(value)
+    if isinstance(parsed := parse_structure(value), str):
+        return None
     if is_response(parsed):
         return [read_response(dict_of(parsed)).completion or Turn("assistant")]
     items = list_of(parsed)

@@ -16,6 +16,12 @@ from reportcard.tables import BadCell, Row, is_blank, is_nothing, parse_structur
 _NO_ERROR = frozenset({"false", "no", "0", "ok", "success", "{}", "[]"})
 _FAILED_STATUSES = frozenset({"error", "errored", "timeout", *map(str, range(400, 600))})
 _USUAL_TIERS = frozenset({"", "auto", "default", "standard"})
+_NAMES = (
+    *("session_id", "user_id", "version", "service", "environment", "model"),
+    *("trace_id", "content_hint", "stopped_by"),
+)
+_COUNTS = ("input_tokens", "cached_input_tokens", "output_tokens")
+_BILLED_COUNTS = ("cache_write_tokens", "cache_write_1h_tokens", "web_searches")
 _read_phrases = partial(parts.read_texts, separators=";\n")
 
 
@@ -64,29 +70,31 @@ def _contexts(row: Row) -> list[dict[str, Any]] | None:
 
 
 def _circumstances(row: Row) -> dict[str, Any]:
-    names = ["session_id", "user_id", "version", "service", "environment", "model"]
-    names += ["trace_id", "content_hint", "stopped_by"]
-    counts = ("input_tokens", "cached_input_tokens", "output_tokens")
     fields: dict[str, Any] = {
         "id": row.text("id"),
-        **{name: row.read(name, lambda value: parse_text(value).strip()) for name in names},
-        **{name: row.whole_number(name) for name in counts},
+        **{name: row.read(name, _read_name) for name in _NAMES if name in row.values},
+        **{name: row.whole_number(name) for name in _COUNTS if name in row.values},
         "timestamp": timestamp_of(row),
         "error": _error(row),
     }
     if isinstance(calls := parse_structure(row.values.get("calls")), list):
         fields["calls"] = calls
     elif billed := _billing(row):
-        fields["calls"] = [billed | {name: fields[name] for name in ("model", *counts)}]
+        fields["calls"] = [billed | {name: fields.get(name) for name in ("model", *_COUNTS)}]
     if row.text("origin") in ("load", "suite"):
         fields |= {"origin": row.text("origin"), "run": row.text("run")}
     return fields
 
 
+def _read_name(value: object) -> str:
+    return parse_text(value).strip()
+
+
 def _billing(row: Row) -> dict[str, Any] | None:
     """What changes the price of the call, besides its model and its three counts."""
-    counts = ("cache_write_tokens", "cache_write_1h_tokens", "web_searches")
-    found: dict[str, Any] = {name: row.whole_number(name) for name in counts}
+    if row.values.keys().isdisjoint((*_BILLED_COUNTS, "provider", "service_tier")):
+        return None
+    found: dict[str, Any] = {name: row.whole_number(name) for name in _BILLED_COUNTS}
     tier = (row.text("service_tier") or "").strip().lower()
     found |= {"provider": row.text("provider"), "service_tier": None if tier in _USUAL_TIERS else tier}
     return found | {"reasoning_tokens": row.whole_number("reasoning_tokens")} if any(found.values()) else None
@@ -123,7 +131,7 @@ def _expectations(row: Row) -> dict[str, Any]:
 
 def _settle_texts(fields: dict[str, Any], row: Row, needs_question: bool) -> None:
     """An empty answer is a reply to be graded. A row with nowhere to hold one is not a reply."""
-    if fields["content_hint"] or fields["stopped_by"]:
+    if fields.get("content_hint") or fields.get("stopped_by"):
         return
     if needs_question and fields["question"] is None and "question" not in row.values:
         raise MissingText("question", row)

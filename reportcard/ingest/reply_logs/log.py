@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,14 @@ from reportcard.errors import BadRow, InputError
 from reportcard.ingest.reply_logs.columns import COLUMNS, sign_of_spans, unwrapped
 from reportcard.ingest.reply_logs.fields import MissingText, reply_in
 from reportcard.ingest.reply_logs.timing import UnknownUnit, unit_of
-from reportcard.ingest.reply_logs.versions import BAD_ROW, ROWS_OF_AN_OPENING, LogVersion
+from reportcard.ingest.reply_logs.totals import is_total
+from reportcard.ingest.reply_logs.versions import ROWS_OF_AN_OPENING, LogVersion, VersionRecorder
 from reportcard.model import Reply
-from reportcard.tables import OtherTable, Row, read_table, shown
+from reportcard.tables import OtherTable, Row, is_sheet, read_table, shown
 
 MAX_NESTING = 64
 _ROWS_THAT_TELL_A_UNIT = 1000
+_MOST_CHARACTERS_HELD = 32_000_000
 _TOO_DEEP = f"lists and objects are nested more than {MAX_NESTING} deep."
 # The settings choose some tags, and the other two only repeat a row's cells.
 _NOT_IN_A_KEY = {"tags", "calls", "other_outputs"}
@@ -38,8 +40,9 @@ class ReplyLog:
         """`earlier_key` gets each reply with its question and answer cells, and may give it another key."""
         self._earlier_key = earlier_key
         self._path, self._encoding, self._tag_columns = path, encoding, tag_columns
-        self.notes: list[str] = []
-        """What had to be assumed to read it."""
+        self._characters = 0
+        self.notes: dict[str, None] = {}
+        """What had to be assumed to read it, each once."""
 
     def replies(self, name_of: Callable[[LogVersion], str] | None = None) -> Iterator[Reply | BadRow]:
         """The replies of the file, in order. What cannot be read is a BadRow.
@@ -47,14 +50,18 @@ class ReplyLog:
         With no id and no time, only its log tells a reply from the same words said elsewhere. `name_of`
         then says which log this is.
         """
-        name = None
+        name, recorder = None, VersionRecorder(self._file())
         seen: Counter[str] = Counter()
-        for ordinal, reply in enumerate(self._read(), 1):
+        replies = recorder.recorded(self._read())
+        for ordinal in count(1):
+            if (reply := next(replies, None)) is None:
+                return
             if isinstance(reply, BadRow) or reply.id:
                 yield reply
                 continue
             if not (reply.timestamp or name):
-                name = name_of(self._version()) if name_of else self._file()
+                replies = self._read_ahead(replies, ordinal) if name_of else replies
+                name = name_of(recorder.version()) if name_of else self._file()
             content = digest(reply.key, None if reply.timestamp else name)
             seen[content] += 1
             yield reply.model_copy(update={"id": f"row-{ordinal}", "key": digest(content, seen[content])})
@@ -63,16 +70,10 @@ class ReplyLog:
         file = Path(self._path).resolve()
         return digest(ascii(str(file.parent)), ascii(file.name.removesuffix(".gz").rsplit(".", 1)[0]))
 
-    def _version(self) -> LogVersion:
-        replies = self._read()
-        top = list(islice(replies, ROWS_OF_AN_OPENING))
-        keys = [one.key for one in top if isinstance(one, Reply) and not (one.id or one.timestamp)]
-        # Two logs may well share a few exchanges, or repeat one, such as a greeting.
-        can_tell = len(keys) == ROWS_OF_AN_OPENING and len(set(keys)) > 1
-        rows = bytearray()
-        for one in chain(top, replies):
-            rows += bytes.fromhex(one.key)[: len(BAD_ROW)] if isinstance(one, Reply) else BAD_ROW
-        return LogVersion(self._file(), digest(keys) if can_tell else "", bytes(rows))
+    def _read_ahead(self, rest: Iterator[Reply | BadRow], given: int) -> Iterator[Reply | BadRow]:
+        """Reads to the end, and gives the rest again: from memory, unless the log is large."""
+        held = [row for row in rest if self._characters <= _MOST_CHARACTERS_HELD]
+        return iter(held) if self._characters <= _MOST_CHARACTERS_HELD else islice(self._read(), given, None)
 
     def _read(self) -> Iterator[Reply | BadRow]:
         """A fault that every row shares gets one message."""
@@ -83,7 +84,7 @@ class ReplyLog:
             return
         held_back: list[BadRow] = []
         is_log = has_texts = False
-        for row in chain(top, rows):
+        for row in self._without_totals(chain(top, rows)):
             try:
                 reply = row if isinstance(row, BadRow) else self._reply(row)
             except UnknownUnit as error:
@@ -104,8 +105,18 @@ class ReplyLog:
             place = "" if held_back[1:] else first.place
             yield (BadRow if has_texts else OtherTable)(first.file, place, first.cause)
 
+    def _without_totals(self, rows: Iterator[Row | BadRow]) -> Iterator[Row | BadRow]:
+        may_have_totals, rows_above = is_sheet(Path(self._path)), 0
+        for row in rows:
+            if may_have_totals and isinstance(row, Row) and is_total(row, rows_above):
+                self.notes[f"{row.file}, {row.place}: a row of totals was skipped."] = None
+            else:
+                rows_above += 1
+                yield row
+
     def _reply(self, row: Row) -> Reply:
-        reply = _keyed(lambda: reply_in(row, True, self._tag_columns, lambda: self._latency_unit))
+        reply, size = _keyed(lambda: reply_in(row, True, self._tag_columns, lambda: self._latency_unit))
+        self._characters += size
         if not self._earlier_key:
             return reply
         cells = unwrapped(row)
@@ -116,7 +127,7 @@ class ReplyLog:
     def _latency_unit(self) -> str:
         unit = unit_of(self._top_rows())
         other = "latency_ms" if unit == "seconds" else "latency_s"
-        self.notes.append(
+        self.notes.setdefault(
             f"{self._path}: the latency has no unit, and was read as {unit}."
             f" If that is wrong, call the column {other}."
         )
@@ -138,7 +149,7 @@ def reply_from(fields: Mapping[str, Any]) -> Reply:
     if not isinstance(fields, Mapping):
         raise InputError('A reply must be an object, as {"question": "…", "answer": "…"}.')
     try:
-        return _keyed(lambda: reply_in(Row(*COLUMNS.split(fields)), needs_question=False))
+        return _keyed(lambda: reply_in(Row(*COLUMNS.split(fields)), needs_question=False))[0]
     except (ValueError, TypeError) as error:
         raise InputError(f"The reply cannot be read: {_cause(error)}") from error
 
@@ -151,14 +162,16 @@ def _not_replies(sign: str) -> str:
     )
 
 
-def _keyed(read: Callable[[], Reply]) -> Reply:
+def _keyed(read: Callable[[], Reply]) -> tuple[Reply, int]:
+    """The reply with its key, and about how many characters it has."""
     try:
         reply = read()
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
     _limit_nesting([call.arguments for call in reply.tool_calls] + [tool.parameters for tool in reply.tools])
     content = reply.model_dump_json(exclude=_NOT_IN_A_KEY, exclude_defaults=True)
-    return reply.model_copy(update={"key": digest(content)})
+    size = len(content) + sum(map(len, reply.other_outputs))
+    return reply.model_copy(update={"key": digest(content)}), size
 
 
 def _limit_nesting(level: list[Any]) -> None:

@@ -11,6 +11,8 @@ from reportcard.tables import Row, is_blank, parse_structure, parse_text, plain_
 
 def tags_of(row: Row, named: Sequence[str] = ()) -> dict[str, str]:
     """The named ones come first, so that the limit on their number never drops them."""
+    if not (named or row.others or "tags" in row.values):
+        return {}
     metadata = metadata_in(row.others)
     spread = {
         inner: cell

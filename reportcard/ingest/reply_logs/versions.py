@@ -1,8 +1,13 @@
 """Tells a log that has grown or been repaired from another log under the same name."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+
+from reportcard.digest import digest
+from reportcard.errors import BadRow
+from reportcard.model import Reply
 
 BAD_ROW = bytes(4)
 ROWS_OF_AN_OPENING = 20
@@ -18,6 +23,27 @@ class LogVersion(NamedTuple):
     """A digest of its first rows, by which it is known when it is moved. Empty if they cannot tell."""
     rows: bytes
     """Four bytes of each row's key, or BAD_ROW."""
+
+
+class VersionRecorder:
+    """Notes a log's rows as they are read."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._rows = bytearray()
+        self._opening: list[str] = []
+
+    def recorded(self, rows: Iterable[Reply | BadRow]) -> Iterator[Reply | BadRow]:
+        for place, row in enumerate(rows):
+            self._rows += bytes.fromhex(row.key)[: len(BAD_ROW)] if isinstance(row, Reply) else BAD_ROW
+            if place < ROWS_OF_AN_OPENING and isinstance(row, Reply) and not (row.id or row.timestamp):
+                self._opening.append(row.key)
+            yield row
+
+    def version(self) -> LogVersion:
+        # Two logs may well share a few exchanges, or repeat one, such as a greeting.
+        can_tell = len(self._opening) == ROWS_OF_AN_OPENING and len(set(self._opening)) > 1
+        return LogVersion(self._file, digest(self._opening) if can_tell else "", bytes(self._rows))
 
 
 def is_same_log(earlier: bytes, later: bytes) -> bool:

@@ -6,8 +6,9 @@ CREATE TABLE log_names (
     rows BLOB NOT NULL DEFAULT '' -- four bytes of each row's key
 );
 
--- What format 1 made of each row of a log, in digests. It outlasts the reply, whose key an erasure mark names.
+-- What format 1 made of each row of a log, in salted digests. It outlasts the reply, to keep an erased row out.
 CREATE TABLE earlier_readings (
+    salt VARCHAR NOT NULL, -- the same in every row
     row_key VARCHAR NOT NULL,
     exchange VARCHAR NOT NULL,
     details VARCHAR NOT NULL,

@@ -1,10 +1,12 @@
 """The reasons not to ship."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportcard.config import Settings
+from reportcard.config.settings import ServiceSettings
 from reportcard.stats import percentile
 from reportcard.suites.gate.pairs import Pair, PairedDelta
 from reportcard.suites.gate.unchecked import was_hindered
@@ -82,8 +84,21 @@ def _hindered(results: Iterable[Result | None], settings: Settings) -> dict[str,
 
 
 def to_budgets(pairs: Sequence[Pair], settings: Settings) -> Iterator[Blocker]:
+    """Each service of the candidate is held to its own."""
+    by_service = defaultdict(list)
+    for pair in pairs:
+        if pair.after:
+            by_service[pair.after.worst.card.reply.service].append(pair)
+    for service, own in by_service.items():
+        for blocker in _to_budgets_of(service, own, settings):
+            is_named = service and len(by_service) > 1
+            yield replace(blocker, message=f"{service}: {blocker.message}") if is_named else blocker
+
+
+def _to_budgets_of(service: str | None, pairs: Sequence[Pair], settings: Settings) -> Iterator[Blocker]:
     """A budget that the team set always holds. A default one holds where the base kept it."""
-    budgets = settings.budgets
+    budgets = settings.for_service(service).budgets
+    own = settings.services.get(service or "", ServiceSettings()).budgets
     limits = {
         "latency": ("latency_s", seconds(budgets.latency_s)),
         "cost": ("cost_usd", dollars(budgets.cost_usd)),
@@ -97,7 +112,8 @@ def to_budgets(pairs: Sequence[Pair], settings: Settings) -> Iterator[Blocker]:
         )
         if over:
             default = "default " if by_default else ""
-            message = f"Over the {default}{check} budget of {limit} a reply ([budgets] {setting})."
+            section = "budgets" if own.is_default(setting) else f"services.{service}.budgets"
+            message = f"Over the {default}{check} budget of {limit} a reply ([{section}] {setting})."
             yield Blocker("budget", message, over)
     p95_s = p95_latency_s(pair.after for pair in pairs if pair.after)
     if budgets.p95_latency_s and p95_s and p95_s > budgets.p95_latency_s:
