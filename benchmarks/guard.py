@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import quantiles
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 from typing import Any
@@ -19,6 +18,7 @@ from traffic import SPANS_A_REQUEST, requests
 
 from reportcard.api import guard
 from reportcard.config import load_settings
+from reportcard.stats import percentile
 
 DESK = Path(__file__).parents[1] / "tests/data/desks/shop"
 CONFIG = DESK / "reportcard.toml"
@@ -35,10 +35,8 @@ def report(
         check(reply)
         times_ms.append((clock() - started) * 1000)
     first, *rest = times_ms
-    cuts = quantiles(rest, n=100)
-    print(
-        f"{name}: p50 {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms, p99 {cuts[98]:.1f} ms; first {first:.0f} ms"
-    )
+    p50, p95, p99 = (percentile(rest, share) for share in (0.5, 0.95, 0.99))
+    print(f"{name}: p50 {p50:.1f} ms, p95 {p95:.1f} ms, p99 {p99:.1f} ms; first {first:.0f} ms")
 
 
 def keep_sending(server: Server, bodies: list[bytes], spans_a_second: int, stop: Event) -> None:

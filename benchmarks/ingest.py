@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from servers import Server, bytes_in, reportcard_server, running, wait_for_replies
 from traffic import SPANS_A_REPLY, requests
 
-from reportcard.server.listener import LOOPBACK, free_port
+from reportcard.sockets import LOOPBACK, free_port
 from reportcard.store.database import Store
 
 PHOENIX_SPANS = 5000

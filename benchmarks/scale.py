@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import quantiles
 from tempfile import TemporaryDirectory
 
 from servers import REPORTCARD, bytes_in, reportcard_server, wait_for_replies
@@ -22,6 +21,7 @@ from reportcard.reports.cards import find_cards, select_cards
 from reportcard.reports.causes import commonest_causes
 from reportcard.reports.filters import verdict_filter
 from reportcard.reports.summary import summarise, summarise_by
+from reportcard.stats import percentile
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, Selection
 from reportcard.store.spans import spans_of
@@ -96,8 +96,8 @@ def query_while_receiving(folder: Path, spans_a_second: int) -> None:
     print(f"Dashboard queries while {spans_a_second:,} spans a second arrive (serve --no-score)")
     times["all"] = [taken for each in times.values() for taken in each]
     for name, taken in times.items():
-        cuts = quantiles(taken, n=20, method="inclusive")
-        print(f"  {name}: p50 {cuts[9]:.2f} s, p95 {cuts[18]:.2f} s, of {len(taken)}")
+        p50, p95 = percentile(taken, 0.5), percentile(taken, 0.95)
+        print(f"  {name}: p50 {p50:.2f} s, p95 {p95:.2f} s, of {len(taken)}")
 
 
 if __name__ == "__main__":

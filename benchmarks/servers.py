@@ -12,7 +12,7 @@ from threading import Event, Thread
 import httpx
 import psutil
 
-from reportcard.server.listener import LOOPBACK, free_port
+from reportcard.sockets import LOOPBACK, free_port
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, count_replies
 

@@ -1,7 +1,6 @@
 """Starts the dashboard in a process of its own, so that the caller never imports Streamlit."""
 
 import os
-import socket
 import subprocess
 import sys
 import webbrowser
@@ -10,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 from reportcard.errors import InputError, ReportcardError
-from reportcard.ingest.access import is_loopback
+from reportcard.sockets import address, bind, is_loopback
 from reportcard.store.access_key import access_key
 from reportcard.store.database import Store
 
@@ -27,7 +26,7 @@ def start_dashboard(data: Path, config: Path | None, host: str, port: int) -> su
             " or keep the dashboard on 127.0.0.1."
         )
     workspace = {"REPORTCARD_DATA": str(data)} | ({"REPORTCARD_CONFIG": str(config)} if config else {})
-    with _listen(host, port) as listener:
+    with bind(host, port) as listener:
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "reportcard.dashboard.server", str(listener.fileno())],
             env=os.environ | workspace | {KEY_VARIABLE: access_key(Store(data))},
@@ -46,7 +45,7 @@ def run_until_interrupted(dashboard: subprocess.Popen[bytes]) -> None:
 
 def dashboard_url(host: str, port: int) -> str:
     host = "localhost" if host in ("", "0.0.0.0", "::") else host
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return f"http://{address(host, port)}"
 
 
 def dashboard_link(store: Store, host: str, port: int) -> str:
@@ -69,13 +68,3 @@ def open_in_browser(store: Store, link: str) -> None:
 def _has_desktop() -> bool:
     """Without one, a text browser would take over the terminal."""
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (")[0]
-        raise InputError(
-            f"The dashboard cannot listen on {host}, port {port}: {cause}. Choose another port or address."
-        ) from error

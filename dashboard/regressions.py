@@ -10,7 +10,7 @@ from reportcard.config import Settings
 from reportcard.reports.causes import explain_rise
 from reportcard.reports.comparison import Change, Comparison, RateChange
 from reportcard.reports.deployments import Deployment, compare_deployments
-from reportcard.reports.filters import parse_moment
+from reportcard.reports.filters import MEASURE_FILTERS, parse_moment
 from reportcard.reports.regressions import CLOCK_SKEW
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
@@ -19,8 +19,6 @@ from reportcard.text.figures import listed
 from .components import Content, link, notice, tag
 from .components.rates import comparison_notice
 from .filters import Filters, filters_of
-
-REPLIES_BEHIND = {"latency": {"order": "slowest"}, "cost": {"order": "dearest"}, "errors": {"errored": "yes"}}
 
 _RECENT = "24h"
 _BASELINE = timedelta(days=7)
@@ -85,4 +83,4 @@ def _notice(
 
 
 def filter_for(change: Change) -> dict[str, str]:
-    return {change.kind: change.name} if isinstance(change, RateChange) else REPLIES_BEHIND[change.area]
+    return {change.kind: change.name} if isinstance(change, RateChange) else MEASURE_FILTERS[change.area]

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -16,6 +15,7 @@ from typing import IO
 
 from reportcard.errors import ReportcardError
 from reportcard.pipeline.scoring import OnProgress
+from reportcard.sockets import LOOPBACK, free_port
 from reportcard.store.database import Store
 
 from .job import Job
@@ -54,7 +54,7 @@ def _start(rows: Path, workers: int, output: IO[bytes]) -> subprocess.Popen[byte
     command += ["--headless", "--only-summary", "--json-file", "stats", "--loglevel", "ERROR"]
     command += ["--exit-code-on-error", "0"]
     if workers > 1:
-        port = str(_free_port())
+        port = str(free_port(LOOPBACK))
         command += ["--processes", str(workers), "--master-bind-host", "127.0.0.1"]
         command += ["--master-bind-port", port, "--master-port", port]
     # In a folder of its own and without LOCUST_*, it finds none of the settings of the user's other tests.
@@ -103,11 +103,6 @@ def _line_counter(path: Path) -> Iterator[int]:
             lines += file.read().count(b"\n")
             read = file.tell()
         yield lines
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 @dataclass

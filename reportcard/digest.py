@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^ *from reportcard\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+_ANY_IMPORT = re.compile(r"^ *(?:from|import) (\w+)", re.MULTILINE)
 
 
 def digest(*parts: object, size: int = 8) -> str:
@@ -21,7 +22,10 @@ def digest(*parts: object, size: int = 8) -> str:
 
 
 def code_digest(functions: Iterable[Callable[..., object]], packages: tuple[str, ...]) -> str:
-    """Hash the files of these functions, and all that they import from these packages of ours."""
+    """Hash the files of these functions, and all that they import from these packages of ours.
+
+    For a user's function, the files that it imports from its own folder count too.
+    """
     codes = (getattr(unwrap(function), "__code__", None) for function in functions)
     waiting = [path for code in codes if code and (path := Path(code.co_filename)).is_file()]
     hashes: dict[Path, str] = {}
@@ -42,6 +46,8 @@ def _read(path: Path, packages: tuple[str, ...]) -> tuple[str, list[Path]]:
         if module.partition(".")[0] in packages
         for name in ("", *re.findall(r"\w+", names))
     ]
+    if not path.is_relative_to(_PACKAGE):
+        modules += [path.with_name(name) for name in _ANY_IMPORT.findall(source) if name != _PACKAGE.name]
     files = (file for module in modules for file in (module.with_suffix(".py"), module / "__init__.py"))
     return digest(source), [file for file in files if file.is_file()]
 

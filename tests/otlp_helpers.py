@@ -16,7 +16,7 @@ from opentelemetry.proto.logs.v1.logs_pb2 import LogsData
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
 from reportcard.pipeline.drain import drain
-from reportcard.server.listener import LOOPBACK, free_port
+from reportcard.sockets import LOOPBACK, free_port
 
 JSON = {"content-type": "application/json"}
 PROTOBUF = {"content-type": "application/x-protobuf"}

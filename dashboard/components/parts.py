@@ -5,19 +5,11 @@ from collections.abc import Iterable, Sequence
 from markupsafe import Markup
 
 from reportcard.model import Status
+from reportcard.model.card import STATUS_LABELS
 
 from .markup import Content, tag
 
 _LONGEST_NAME = 16
-
-STATUS_LOOKS: dict[Status, tuple[str, str]] = {
-    "pass": ("✓", "pass"),
-    "fail": ("✗", "fail"),
-    "unverified": ("?", "unverified"),
-    "error": ("!", "error"),
-    "not_applicable": ("–", "n/a"),
-}
-"""A sign and a word for each, since colour alone tells some readers nothing."""
 
 
 def heading(title: str, about: Content = None) -> Markup:
@@ -29,7 +21,7 @@ def section(title: str, about: Content = None) -> Markup:
 
 
 def badge(status: Status, words: str | None = None) -> Markup:
-    sign, word = STATUS_LOOKS[status]
+    sign, word = STATUS_LABELS[status]
     return tag(f"span.badge.{status}", f"{sign} {words or word}")
 
 
@@ -61,7 +53,7 @@ def logged(text: Content) -> Markup:
 
 
 def notice(text: Content, status: Status = "unverified") -> Markup:
-    return tag(f"div.notice.{status}", tag("b", STATUS_LOOKS[status][0]), tag("div", text), role="status")
+    return tag(f"div.notice.{status}", tag("b", STATUS_LABELS[status][0]), tag("div", text), role="status")
 
 
 def empty_state(title: str, advice: Content, *commands: str) -> Markup:

@@ -9,6 +9,7 @@ from reportcard.model import FAMILIES, Family
 from reportcard.reports.budgets import BudgetResult, budget_results
 from reportcard.reports.causes import commonest_causes
 from reportcard.reports.deployments import summarise_deployments, unmatched_services
+from reportcard.reports.filters import MEASURE_FILTERS
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary, summarise
 from reportcard.reports.tally import Tally
@@ -22,7 +23,7 @@ from ..deployments import deployment_table
 from ..filters import Filters, choose_scope, none_in_period
 from ..listing import cause_table
 from ..page import Page
-from ..regressions import REPLIES_BEHIND, latest_changes
+from ..regressions import latest_changes
 from ..trends import Trends, Write, signal_tiles
 
 _CAUSES_SHOWN = 8
@@ -133,7 +134,7 @@ def _measures(
             "section",
             tile(name, write(figure(summary)), note, _budget_badge(budget, write) if budget else None),
             trends.against_budget(
-                name, figure, write, budget.limit if budget else None, **REPLIES_BEHIND[area]
+                name, figure, write, budget.limit if budget else None, **MEASURE_FILTERS[area]
             ),
             aria_label=name,
         )

@@ -8,7 +8,7 @@ import httpx
 from reportcard.backends.retry import RetryableError, retry_after_s
 from reportcard.config.alerts import Alert
 from reportcard.errors import InputError
-from reportcard.ingest.access import is_loopback
+from reportcard.sockets import is_loopback
 
 _PATIENCE_S = 10
 

@@ -10,6 +10,7 @@ from reportcard.alerts.windows import Breach, WindowCondition
 from reportcard.reports.causes import explain_rise
 from reportcard.reports.changes import compare
 from reportcard.reports.comparison import Change, Comparison, RateChange
+from reportcard.reports.filters import MEASURE_FILTERS
 from reportcard.reports.regressions import earlier_period
 from reportcard.reports.summary import Summary
 from reportcard.reports.tally import NEGLIGIBLE_SHARE
@@ -20,11 +21,6 @@ _FALSE_ALARM_RATE = 1e-5
 _LEAST_RATIO = {HOUR: 1.5, DAY: 1.2}
 """The busiest hour of every day differs somewhat from the week, and with many replies a test would say so."""
 _MUCH_OF_A_RATE = 0.1
-_MEASURE_FILTERS = {
-    "latency": {"order": "slowest"},
-    "cost": {"order": "dearest"},
-    "errors": {"errored": "yes"},
-}
 
 
 class GotWorse(WindowCondition):
@@ -88,7 +84,7 @@ def _is_large(change: Change, window: timedelta) -> bool:
 
 def _subject(change: Change) -> str:
     """The check `latency` and the percentiles tell of the same trouble."""
-    return change.name if change.name in _MEASURE_FILTERS else change.area
+    return change.name if change.name in MEASURE_FILTERS else change.area
 
 
 def _figures(change: Change) -> dict[str, Any]:
@@ -96,4 +92,4 @@ def _figures(change: Change) -> dict[str, Any]:
 
 
 def _filters(change: Change) -> dict[str, str]:
-    return {change.kind: change.name} if isinstance(change, RateChange) else _MEASURE_FILTERS[change.area]
+    return {change.kind: change.name} if isinstance(change, RateChange) else MEASURE_FILTERS[change.area]

@@ -129,8 +129,6 @@ def check(
         raise InputError(f'A reply has no field "{field}". {did_you_mean(field, Reply.model_fields)}')
     if (needs_judge or also_needs_judge) and not rubric:
         raise InputError("A check that needs a judge must have a rubric.")
-    if isinstance(thresholds, int | float):
-        thresholds = Thresholds(fail_below=thresholds, pass_from=thresholds)
 
     def declare(rule: Rule) -> Check:
         built_in = (rule.__module__ or "").startswith("reportcard.")
@@ -144,7 +142,7 @@ def check(
             rule=rule,
             model=model,
             rubric=rubric,
-            thresholds=thresholds,
+            thresholds=None if thresholds is None else Thresholds.model_validate(thresholds),
             nothing_to_check=nothing_to_check,
             parameters=parameters,
             needs_answer=needs_answer,

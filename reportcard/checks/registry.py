@@ -1,10 +1,12 @@
 """Which checks exist, and which of them the settings switch on."""
 
 import runpy
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
+from traceback import extract_tb
 
 from reportcard.checks.base import Check
 from reportcard.checks.rubric import Rubric
@@ -31,6 +33,10 @@ def all_checks(settings: Settings, extra: Sequence[Check] = ()) -> dict[str, Che
     checks |= {check.name: check for check in extra}
     require_known(settings.checks.disable, [*checks, *SUITE_CHECKS], "[checks] disable")
     require_known(settings.checks.options, checks, "[checks.options]")
+    for name in settings.thresholds.keys() & checks.keys():
+        if not checks[name].thresholds:
+            advice = "" if checks[name].built_in else " Give it some with @check(thresholds=...)."
+            raise InputError(f'[thresholds] names "{name}", but that check has no thresholds.{advice}')
     require_known(settings.thresholds, [name for name in checks if checks[name].thresholds], "[thresholds]")
     for check in checks.values():
         if not why_off(check, settings):
@@ -79,12 +85,17 @@ def _checks_in_file(path: Path) -> list[Check]:
     try:
         return _run_file(path, digest(path.read_text(encoding="utf-8")))
     except Exception as error:
-        raise InputError(f"{path}: cannot load its checks: {type(error).__name__}: {error}") from error
+        lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(path)]
+        place = f"{path}, line {lines[-1]}" if lines else path
+        raise InputError(f"{place}: cannot load its checks: {type(error).__name__}: {error}") from error
 
 
 @lru_cache
 def _run_file(path: Path, content: str) -> list[Check]:
     """Editing the file makes a new version of its checks, also of those that it only imports."""
+    # Last on the path, so that a file beside it can be imported but never hides an installed package.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
     checks = [found for found in runpy.run_path(str(path)).values() if isinstance(found, Check)]
     if not checks:
         raise ValueError("no function in it is marked with @check(family=...)")

@@ -132,13 +132,19 @@ class _CheckRun:
                 return Finding("unverified", reason, awaiting="model")
             if finding is None and check.rubric:
                 return self._left_to_judge()
-            finding = finding if finding and check.built_in else _storable(finding)
+            finding = finding if finding and check.built_in else self._from_user(finding)
             partial = self._also_needs_judge and self._also_needs_judge(reply)
             return (
                 self._left_to_judge() if partial and finding.status in ("pass", "not_applicable") else finding
             )
         except Exception as error:
             return _broke(error)
+
+    def _from_user(self, given: object) -> Finding:
+        finding = _storable(given)
+        if finding.status == "unverified" and finding.score is not None and not self._thresholds:
+            finding.reason += " To turn the score into a status, set @check(thresholds=...)."
+        return finding
 
     def _without_reading(self, reply: Reply) -> Finding | None:
         check = self._check
@@ -169,7 +175,7 @@ class _CheckRun:
             if len(findings) != len(replies):
                 raise ValueError(f"its model step gave {len(findings)} findings for {len(replies)} replies")
             if not self._check.built_in:
-                findings = list(map(_storable, findings))
+                findings = list(map(self._from_user, findings))
             return findings if model.decide else [replace(found, by="model") for found in findings]
         except ModelUnavailable as error:
             return [Finding("unverified", str(error), awaiting="model") for _ in replies]

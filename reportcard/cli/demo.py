@@ -24,8 +24,9 @@ from reportcard.sample_app import (
     running,
     scripted_sessions,
 )
-from reportcard.server.listener import LOOPBACK, free_port, is_free, running_receiver
+from reportcard.server.listener import running_receiver
 from reportcard.server.serve import DASHBOARD_PORT
+from reportcard.sockets import LOOPBACK, free_port, is_free
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection, count_replies
 

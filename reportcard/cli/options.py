@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,6 +13,8 @@ ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", envvar="REPORTCARD_CONFIG", help="The settings. Default: ./reportcard.toml"),
 ]
+Format = Literal["table", "json"]
+FormatOption = Annotated[Format, typer.Option("--format", help="What to print.")]
 EncodingOption = Annotated[
     str, typer.Option(help="The encoding of CSV and JSON files, such as windows-1252 or utf-16.")
 ]

@@ -16,7 +16,8 @@ from reportcard.ingest.http_receiver import receiver_app
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.intake import Intake
 from reportcard.pipeline.drain import is_being_served
-from reportcard.server.listener import LOOPBACK, listening
+from reportcard.server.listener import listening
+from reportcard.sockets import LOOPBACK
 from reportcard.store.database import Store
 from reportcard.store.suites import Run
 from reportcard.suites.gate.decision import masked

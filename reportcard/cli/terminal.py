@@ -18,16 +18,16 @@ from rich.text import Text
 
 from reportcard.errors import InputError
 from reportcard.files import whole_file
-from reportcard.model import Status
+from reportcard.model.card import STATUS_LABELS, Status
 from reportcard.terminal_escapes import with_controls_escaped, without_controls
 
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
-_STATUS_LOOKS: dict[Status, tuple[str, str]] = {
-    "pass": ("✓ pass", "green"),
-    "fail": ("✗ fail", "bold red"),
-    "unverified": ("? unverified", "yellow"),
-    "error": ("! error", "magenta"),
-    "not_applicable": ("– n/a", "dim"),
+_STATUS_STYLES: dict[Status, str] = {
+    "pass": "green",
+    "fail": "bold red",
+    "unverified": "yellow",
+    "error": "magenta",
+    "not_applicable": "dim",
 }
 _PIPE_WIDTH = 140
 _LOG_EVERY_S = 10
@@ -50,7 +50,7 @@ def one_line(text: object, style: str = "") -> Text:
 
 
 def status_text(status: Status) -> Text:
-    return Text(*_STATUS_LOOKS[status])
+    return Text(" ".join(STATUS_LABELS[status]), _STATUS_STYLES[status])
 
 
 def table(*columns: str | Column, title: str | None = None) -> Table:

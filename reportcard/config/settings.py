@@ -117,6 +117,12 @@ class Thresholds(Section):
     fail_below: Share
     pass_from: Share
 
+    @model_validator(mode="before")
+    @classmethod
+    def _one_number_is_both(cls, given: object) -> object:
+        is_number = isinstance(given, int | float) and not isinstance(given, bool)
+        return {"fail_below": given, "pass_from": given} if is_number else given
+
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.fail_below > self.pass_from:

@@ -3,21 +3,14 @@
 from base64 import b64decode
 from hmac import compare_digest
 from http import HTTPStatus
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from reportcard.ingest.intake import RequestRefusedError
+from reportcard.sockets import is_loopback
 
 TOKEN_VARIABLE = "REPORTCARD_TOKEN"
 # Docker Desktop carries a container's requests for this name to the host's loopback.
 _LOCAL_NAMES = {"localhost", "host.docker.internal"}
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def require_token(token: str, authorization: str) -> None:

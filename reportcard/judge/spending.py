@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from reportcard.backends.prices import call_cost, price_of
 from reportcard.config import Settings
+from reportcard.files import write_whole
 from reportcard.judge.model import JudgeFatalError
 from reportcard.model import Usage
 from reportcard.text.figures import dollars
@@ -109,9 +110,7 @@ class SpendLimit:
         with FileLock(self._path.with_suffix(".lock"), mode=0o600):
             spent = self._today()
             yield spent
-            draft = self._path.with_suffix(".draft")
-            draft.write_text(spent.model_dump_json(), encoding="utf-8")
-            draft.replace(self._path)
+            write_whole(self._path, spent.model_dump_json().encode())
 
     def _today(self) -> DailySpend:
         spent, today = self._spent, datetime.now(UTC).date().isoformat()

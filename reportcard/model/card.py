@@ -12,6 +12,14 @@ Decider = Literal["rule", "model", "judge"]
 
 FAMILIES: tuple[Family, ...] = get_args(Family)
 STATUSES: tuple[Status, ...] = get_args(Status)
+STATUS_LABELS: dict[Status, tuple[str, str]] = {
+    "pass": ("✓", "pass"),
+    "fail": ("✗", "fail"),
+    "unverified": ("?", "unverified"),
+    "error": ("!", "error"),
+    "not_applicable": ("–", "n/a"),
+}
+"""A sign and a word for each, since colour alone tells some readers nothing."""
 
 _OVERRULES = " It overrules a local failure."
 

@@ -61,12 +61,13 @@ class ParsedBatch:
     def _build(
         self, trace_ids: list[str], spans_of: Mapping[str, list[Span]], logs_of: Mapping[str, list[LogRecord]]
     ) -> None:
-        """One trace that breaks a reader must not hold up the rest, so it is hunted down by halving."""
+        """A fault in joining traces names no trace, so the batch is halved until that trace is alone."""
         try:
             self.replies += build_replies(
                 [span for trace_id in trace_ids for span in spans_of[trace_id]],
                 [log for trace_id in trace_ids for log in logs_of.get(trace_id, ())],
                 self.tag_attributes,
+                lambda trace_id, error: self.faults.update({trace_id: name_fault(error)}),
             )
         except Exception as error:
             if middle := len(trace_ids) // 2:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import count, filterfalse
 from typing import NamedTuple
@@ -44,31 +44,51 @@ class BuiltReply(NamedTuple):
     reply: Reply
 
 
+OnFault = Callable[[str, Exception], None]
+"""Called with the id of a trace that breaks a reader, and the error."""
+
+
+def _log_fault(trace_id: str, error: Exception) -> None:
+    _log.error(_UNREADABLE, trace_id, exc_info=error)
+
+
 def build_replies(
-    spans: Iterable[Span], logs: Iterable[LogRecord] = (), tag_attributes: Sequence[str] = ()
+    spans: Iterable[Span],
+    logs: Iterable[LogRecord] = (),
+    tag_attributes: Sequence[str] = (),
+    on_fault: OnFault = _log_fault,
 ) -> list[Reply]:
     """A reply for each request of a user in these records, which may come in any order."""
-    replies = []
+    replies: list[Reply] = []
     held = {}
-    for trace, calls in _read_traces(spans, logs):
+
+    def add_replies_of(trace: Trace, calls: list[Step]) -> None:
+        try:
+            replies.extend([one.reply for one in _answered(trace, calls, tag_attributes)])
+        except Exception as error:
+            on_fault(trace.id, error)
+
+    for trace, calls in _read_traces(spans, logs, on_fault):
         if calls and may_have_duplicate(trace):
             held[trace] = calls
         else:
-            replies += _replies_of(trace, calls, tag_attributes)
+            add_replies_of(trace, calls)
     copies = join_duplicates(held)
     for trace, calls in held.items():
         if trace not in copies:
-            replies += _replies_of(trace, calls, tag_attributes)
+            add_replies_of(trace, calls)
     return replies
 
 
 def answered_in(spans: Iterable[Span], logs: Iterable[LogRecord]) -> tuple[Trace, list[BuiltReply]]:
     """The requests of one trace, each with its reply."""
-    [(trace, calls)] = _read_traces(spans, logs)
+    [(trace, calls)] = _read_traces(spans, logs, _log_fault)
     return trace, _answered(trace, calls, ())
 
 
-def _read_traces(spans: Iterable[Span], logs: Iterable[LogRecord]) -> Iterator[tuple[Trace, list[Step]]]:
+def _read_traces(
+    spans: Iterable[Span], logs: Iterable[LogRecord], on_fault: OnFault
+) -> Iterator[tuple[Trace, list[Step]]]:
     spans_by_trace = defaultdict(list)
     for span in spans:
         spans_by_trace[span.trace_id].append(span)
@@ -80,16 +100,8 @@ def _read_traces(spans: Iterable[Span], logs: Iterable[LogRecord]) -> Iterator[t
         try:
             trace = Trace(spans_by_trace[trace_id], logs_by_trace.get(trace_id, {}))
             yield trace, distinct_calls(trace)
-        except Exception:
-            _log.exception(_UNREADABLE, trace_id)
-
-
-def _replies_of(trace: Trace, calls: list[Step], tag_attributes: Sequence[str]) -> list[Reply]:
-    try:
-        return [one.reply for one in _answered(trace, calls, tag_attributes)]
-    except Exception:
-        _log.exception(_UNREADABLE, trace.id)
-        return []
+        except Exception as error:
+            on_fault(trace_id, error)
 
 
 def _answered(trace: Trace, calls: list[Step], tag_attributes: Sequence[str]) -> list[BuiltReply]:

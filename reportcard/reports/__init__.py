@@ -1,1 +1,1 @@
-"""Cards, rates and reports, ready for a face to show."""
+"""Cards, rates and reports, ready for a user interface to show."""

@@ -18,6 +18,13 @@ NO_VALUE = "(none)"
 _AGE = re.compile(r"(\d{1,4}) ?([mhdw])")
 _AGE_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
+MEASURE_FILTERS = {
+    "latency": {"order": "slowest"},
+    "cost": {"order": "dearest"},
+    "errors": {"errored": "yes"},
+}
+"""For each measure, the dashboard's filters that show the replies behind a rise in it."""
+
 
 def parse_where(conditions: Iterable[str] | None, **named: str | None) -> Where:
     """From `KEY=VALUE` texts, and from options that are named after their key."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from reportcard.backends.local import INSTALL_COMMAND, models_installed
 from reportcard.reports.summary import Summary
-from reportcard.text.figures import counted
+from reportcard.text.figures import counted, listed
 
 
 def gaps_in(summary: Summary) -> list[str]:
@@ -56,4 +56,7 @@ def _explanations() -> dict[str, tuple[str, str]]:
 def _extent(held_up: Counter[str], summary: Summary) -> str:
     if len(held_up) == len(summary.checks):
         return counted(max(held_up.values()), "reply", "replies")
-    return ", ".join(f"{name} on {counted(count, 'reply', 'replies')}" for name, count in held_up.items())
+    by_count: dict[int, list[str]] = defaultdict(list)
+    for name, count in held_up.items():
+        by_count[count].append(name)
+    return "; ".join(f"{listed(names)} on {counted(n, 'reply', 'replies')}" for n, names in by_count.items())

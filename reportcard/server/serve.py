@@ -14,16 +14,17 @@ from reportcard.alerts import DASHBOARD_VARIABLE
 from reportcard.config import Settings, load_settings
 from reportcard.dashboard.launch import dashboard_link, dashboard_url, start_dashboard
 from reportcard.errors import InputError
-from reportcard.ingest.access import TOKEN_VARIABLE, is_loopback
+from reportcard.ingest.access import TOKEN_VARIABLE
 from reportcard.ingest.grpc_receiver import grpc_receiver
 from reportcard.ingest.http_receiver import receiver_app
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.intake import Intake
-from reportcard.server.listener import address, free_port, is_free, listening
+from reportcard.server.listener import listening
 from reportcard.server.metrics import Metrics
 from reportcard.server.processes import ChildProcess, worker
 from reportcard.server.read_api import read_routes
 from reportcard.server.routes import api_routes
+from reportcard.sockets import address, free_port, is_free, is_loopback
 from reportcard.store.database import Store
 from reportcard.store.tag_attributes import remember_tag_attributes
 

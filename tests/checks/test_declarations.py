@@ -115,6 +115,7 @@ def test_a_changed_option_or_threshold_scores_stored_replies_again(cli, store):
     assert status("") == "pass"
     assert status("[checks.options.brief]\nmax_words = 2") == "fail"
     assert status("[thresholds.brief]\nfail_below = 0.5\npass_from = 0.9") == "unverified"
+    assert status("[thresholds]\nbrief = 0.9") == "fail"
 
 
 @pytest.mark.parametrize(
@@ -124,12 +125,47 @@ def test_a_changed_option_or_threshold_scores_stored_replies_again(cli, store):
         ('[checks.options.brief]\nmax_words = "few"', "max_words"),
         ("[checks.options.breif]\nmax_words = 2", 'Did you mean "brief"'),
         ("[checks.options.latency]\nlimit = 2", "takes no options"),
+        ("[thresholds]\nlatency = 0.5", "that check has no thresholds"),
     ],
 )
 def test_a_wrong_option_is_named(cli, more, told):
     configure(more)
 
     assert told in " ".join(cli("checks", code=2).stderr.split())
+
+
+def test_a_checks_file_can_import_its_neighbour_and_an_edit_there_scores_again(cli, store):
+    store_replies(store, [{"answer": "It is on its way now."}])
+    Path("own.py").write_text(
+        "import tone_model\nfrom reportcard import Finding, check\n"
+        "@check(family='quality')\ndef tone(reply): return Finding(tone_model.STATUS, 'Read.')"
+    )
+    Path("reportcard.toml").write_text('[checks]\ncustom = ["own.py"]')
+
+    def failed(model):
+        Path("tone_model.py").write_text(model)
+        # -P keeps the current folder off the path, as the `reportcard` script does.
+        command = [sys.executable, "-BP", "-m", "reportcard", "score", "--rules-only", "--checks", "tone"]
+        return "Read." in subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    assert (failed("STATUS = 'pass'"), failed("STATUS = 'fail'")) == (False, True)
+
+
+def test_a_checks_file_that_cannot_be_loaded_is_named_with_its_line(cli):
+    configure()
+    Path("own.py").write_text("from reportcard import check\n\n@check\ndef bare(reply): pass")
+
+    assert "own.py, line 3: cannot load" in cli("checks", code=2).stderr
+
+
+def test_a_score_with_no_thresholds_says_how_to_decide_it():
+    @check(family="quality")
+    def tone(reply):
+        return Finding.scored(0.9, "Scored.")
+
+    finding = grade([Reply(answer="Hello.")], Settings(), checks=[tone])[0].checks["tone"]
+
+    assert (finding.status, "thresholds=" in finding.reason) == ("unverified", True)
 
 
 def test_a_check_handed_to_grade_takes_its_options_from_the_settings():

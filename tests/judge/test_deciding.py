@@ -1,4 +1,4 @@
-"""A judge that is set decides, and local verdicts stand where it does not."""
+"""A judge that is set decides, and local verdicts are used where it does not."""
 
 import json
 from dataclasses import replace
@@ -176,7 +176,7 @@ def test_a_sample_is_compared_at_no_further_call(server, relevance_only, store, 
     assert len(measured) == len(server.calls) == 40
 
 
-def test_outside_the_sample_local_verdicts_stand_and_the_rates_are_apart(settings_with, store, measured):
+def test_outside_the_sample_local_verdicts_are_used_and_the_rates_are_apart(settings_with, store, measured):
     checks = ["relevance", "completeness"]
     settings = judge_only(settings_with(sample=0.25, compare_sample=0), *checks)
     fill(store, 40)

@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 from helpers import json_lines, store_replies
 
-from reportcard.server.listener import LOOPBACK, free_port
+from reportcard.sockets import LOOPBACK, free_port
 
 
 def wait_until(condition):

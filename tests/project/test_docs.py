@@ -95,6 +95,22 @@ def test_the_sql_examples_run_on_the_documented_columns(store, cli):
     assert set(re.findall(r"\w+", " ".join(table))) <= set(columns)
 
 
+def test_the_path_of_a_reply_names_real_files_and_functions():
+    path = (ROOT / "docs/architecture.md").read_text().split("## Follow one reply")[1].split("\n## ")[0]
+    named = re.findall(r"`([\w/]+\.py)`(?: \| `(\w+)`)?", path)
+    assert named
+    for file, name in named:
+        source = (ROOT / (file if file.startswith("dashboard/") else f"reportcard/{file}")).read_text()
+        assert not name or re.search(rf"^(def|class) {name}\b", source, re.MULTILINE), (file, name)
+
+
+def test_the_readme_shows_real_output(cli):
+    cli("score", ROOT / "docs/examples/replies.csv")
+    printed = " ".join((cli("cards").stdout + cli("show", "r2").stdout).split())
+    for line in "".join(blocks("README.md", "text")).splitlines():
+        assert line == "…" or " ".join(line.split()) in printed
+
+
 def test_every_setting_is_described():
     described = "".join((ROOT / "docs" / name).read_text() for name in ("settings.md", "judge.md"))
     sections = (one for one in Section.__subclasses__() if one.__module__.startswith("reportcard.config"))

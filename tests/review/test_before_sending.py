@@ -10,8 +10,9 @@ from reportcard.ingest.http_receiver import receiver_app
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.intake import Intake
 from reportcard.pipeline.signals import update_signals
-from reportcard.server.listener import LOOPBACK, listening
+from reportcard.server.listener import listening
 from reportcard.server.routes import MAX_REQUEST_BYTES, api_routes
+from reportcard.sockets import LOOPBACK
 
 QUESTION = "What is the joining fee for students?"
 WRONG = {"question": QUESTION, "answer": "The joining fee is £25."}

@@ -14,7 +14,7 @@ from reportcard.config import load_settings
 from reportcard.reports.causes import explain_rise
 from reportcard.reports.deployments import compare_deployments
 from reportcard.reports.filters import parse_moment
-from reportcard.server.listener import LOOPBACK, free_port
+from reportcard.sockets import LOOPBACK, free_port
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
 

@@ -12,7 +12,7 @@ from reportcard.ingest.otlp_json import decode_json
 from reportcard.model import Reply
 from reportcard.pipeline import parsing, storing
 from reportcard.pipeline.drain import drain, serving, store_spans
-from reportcard.replies import build_replies
+from reportcard.replies import build_replies, building
 from reportcard.store.database import Store
 from reportcard.store.spans import spans_of
 
@@ -148,8 +148,8 @@ def breaking_on_trace_two(function):
 
 @pytest.mark.parametrize(
     ("module", "step", "stored_at_first"),
-    [(parsing, "build_replies", [1, 2, 3]), (storing, "add_spans", [1, 3])],
-    ids=["building", "storing"],
+    [(building, "Trace", [1, 2, 3]), (parsing, "build_replies", [1, 2, 3]), (storing, "add_spans", [1, 3])],
+    ids=["reading", "building", "storing"],
 )
 def test_what_cannot_be_processed_is_reported_blocks_nothing_and_is_tried_again_by_rebuild(
     store, url, cli, monkeypatch, module, step, stored_at_first

@@ -11,8 +11,9 @@ from reportcard.config import Settings
 from reportcard.ingest.http_receiver import receiver_app
 from reportcard.ingest.inbox import Inbox
 from reportcard.ingest.intake import Intake
-from reportcard.server.listener import LOOPBACK, listening
+from reportcard.server.listener import listening
 from reportcard.server.read_api import read_routes
+from reportcard.sockets import LOOPBACK
 from reportcard.store.access_key import access_key
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)

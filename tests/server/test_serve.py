@@ -27,7 +27,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from reportcard.checks.registry import all_checks
 from reportcard.config import Settings
-from reportcard.server.listener import LOOPBACK, free_port
+from reportcard.sockets import LOOPBACK, free_port
 
 
 def over_grpc(served, body, service="trace.v1.TraceService", **metadata):

@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 from suites.shorthand import write_suite
 
-from reportcard.server.listener import free_port
+from reportcard.sockets import free_port
 from reportcard.suites.loading import read_suite
 
 ROOT = Path(__file__).parents[2]

@@ -15,7 +15,7 @@ from reportcard.sample_app import running as sample_app
 from suites.shorthand import LEAK, NEED_MODELS, configure, write_suite
 
 from reportcard.config import load_settings
-from reportcard.server.listener import free_port
+from reportcard.sockets import free_port
 from reportcard.suites.blind import review_of, vote
 from reportcard.suites.case import Case
 from reportcard.suites.gate.decision import gate

@@ -118,7 +118,7 @@ def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     if status == "fail":
         reason = f"Retrieval is mostly noise: only {share}" if found else f"Retrieval is to blame: {share}"
     else:
-        reason = f"At least {share}"
+        reason = share if found == len(reply.contexts or ()) else f"At least {share}"
     return replace(finding, status=status, reason=reason)
 
 

@@ -1,11 +1,11 @@
 """Commands that set up and measure a judge."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from reportcard.cli.options import ConfigOption, DataOption
+from reportcard.cli.options import ConfigOption, DataOption, FormatOption
 
 app = typer.Typer()
 criteria = typer.Typer(no_args_is_help=True, help="Write criteria in plain language, and try them out.")
@@ -66,7 +66,7 @@ def check(
         Path | None, typer.Argument(help="A reply log with `labels`. Default: a small built-in one.")
     ] = None,
     runs: Annotated[int, typer.Option(min=1, max=20, help="How often to ask about each reply.")] = 3,
-    output_format: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
+    output_format: FormatOption = "table",
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:

@@ -8,6 +8,7 @@ import typer
 from reportcard.cli.options import (
     ConfigOption,
     DataOption,
+    FormatOption,
     ModelOption,
     RevealOption,
     RunOption,
@@ -24,7 +25,7 @@ _TABLE_ROWS = 50
 
 @app.command()
 def summary(
-    format: Annotated[Literal["table", "json"], typer.Option(help="How to print it.")] = "table",
+    format: FormatOption = "table",
     by: Annotated[
         str | None,
         typer.Option(metavar="KEY", help="A row for each value of a --where key, or each day or hour (UTC)."),
@@ -163,7 +164,8 @@ def cards(
         print_cards(listed)
         with store.transaction() as db:
             total = count_replies(db, selection)
-        warn(f"\nThe newest {len(listed):,} of {total:,}. `reportcard show REPLY` opens one.")
+        part = f"The newest {len(listed):,} of {total:,}. " if len(listed) < total else ""
+        warn(f"\n{part}`reportcard show REPLY` opens one.")
     else:
         warn(f"{store.folder}: {NO_REPLIES}" if selection == Selection(origin=None) else "No replies match.")
 

@@ -2,17 +2,15 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from reportcard.cli.options import ConfigOption, DataOption, SinceOption, UntilOption
+from reportcard.cli.options import ConfigOption, DataOption, FormatOption, SinceOption, UntilOption
 
 app = typer.Typer()
 review = typer.Typer(no_args_is_help=True, help="Have people review a sample of production replies.")
 app.add_typer(review, name="review")
-
-FormatOption = Annotated[Literal["table", "json"], typer.Option("--format")]
 
 
 @review.command()
@@ -191,7 +189,7 @@ def agreement(
     margin: Annotated[
         float, typer.Option(min=0.1, max=50, help="Count the labels needed for ± this many points.")
     ] = 5,
-    output_format: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
+    output_format: FormatOption = "table",
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:

@@ -67,7 +67,7 @@ def doctor(
     """Find out why an app's spans give no cards."""
     from reportcard.cli.terminal import say
     from reportcard.server.doctor import diagnose
-    from reportcard.server.listener import address
+    from reportcard.sockets import address
     from reportcard.store.database import Store
 
     for note in diagnose(Store(data), config, f"http://{address(host, port)}"):

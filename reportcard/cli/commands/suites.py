@@ -5,14 +5,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from reportcard.cli.options import ConfigOption, DataOption, RevealOption, ServiceOption
+from reportcard.cli.options import ConfigOption, DataOption, FormatOption, RevealOption, ServiceOption
 
 app = typer.Typer()
 suite_commands = typer.Typer(no_args_is_help=True, help="Start and check suites of test cases.")
 app.add_typer(suite_commands, name="suite")
 
-
-FormatOption = Annotated[Literal["table", "json"], typer.Option("--format", help="What to print.")]
 
 RulesOnlyOption = Annotated[
     bool, typer.Option("--rules-only", help="Call no local model and no judge. Their checks stay unverified.")

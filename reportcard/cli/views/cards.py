@@ -140,5 +140,6 @@ def _evidence(item: Evidence, finding: Finding, answer: str, sources: dict[str, 
     line = one_line(" ".join(words), style)
     if item.source in sources:
         passage = shortened(sources[item.source][item.source_start : item.source_end])
-        line += Text(" " if item.start is None else "\n  ") + one_line(f"{item.source}: “{passage}”", "dim")
+        name = f"Source {item.source}" if item.source.isdigit() else item.source
+        line += Text(" " if item.start is None else "\n  ") + one_line(f"{name}: “{passage}”", "dim")
     return line

@@ -1,11 +1,10 @@
 """The end of a load test: grade it, print its report, and set the exit code."""
 
-from typing import Literal
-
 import typer
 from rich.table import Column
 from rich.text import Text
 
+from reportcard.cli.options import Format
 from reportcard.cli.terminal import one_line, out, print_json, progress, say, status_text, table, warn
 from reportcard.config import Settings
 from reportcard.errors import ReportcardError
@@ -15,8 +14,6 @@ from reportcard.loadtests.load_run import LoadRun
 from reportcard.loadtests.report import LoadReport, load_report
 from reportcard.model import Status
 from reportcard.store.database import Store
-
-Format = Literal["table", "json"]
 
 _NEVER_WRAPPED = ("Offered/s", "Achieved/s", "p50", "p95", "p99")
 
