@@ -18,6 +18,9 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[RawRow | RowError]:
             if fault := header_fault(file.schema_arrow.names, columns):
                 yield fault
                 return
+            # A UUID or a trace id is saved as so many bytes.
+            ids = [field.name for field in file.schema_arrow if pa.types.is_fixed_size_binary(field.type)]
+            read = {field.name for field in file.schema_arrow if columns.name_of(field.name)}
             batches = file.iter_batches(_BATCH_ROWS)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
             for number, cells in enumerate(rows, 1):
@@ -32,4 +35,4 @@ def _as_written(value: object) -> object:
         return {name: _as_written(item) for name, item in value.items() if item is not None}
     if isinstance(value, list):
         return [_as_written(item) for item in value]
-    return value.decode() if isinstance(value, bytes) else value
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else value

@@ -170,6 +170,16 @@ def test_mlflows_data_frame_and_its_second_version_are_read(cards):
     assert found[1]["tool_calls"][0]["result"] == "Left on Monday"
 
 
+def test_times_that_were_saved_as_floats_are_still_times(cards):
+    traces = sample("mlflow-recorded.jsonl")
+    for span in (span for trace in traces for span in trace["data"]["spans"]):
+        span |= {name: float(span[name]) for name in ("start_time_unix_nano", "end_time_unix_nano")}
+
+    found = cards(saved("floats.jsonl", *traces))
+
+    assert found[0]["timestamp"].startswith("2026") and found[0]["latency_s"] == pytest.approx(0.222, 0.01)
+
+
 def spend_log(**changes):
     payload = sample("litellm-standard-payload.jsonl")[0]
     kept = ("call_type", "startTime", "endTime", "model", "prompt_tokens", "completion_tokens", "end_user")

@@ -2,6 +2,8 @@ import json
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from reportcard.ingest.reply_logs import read_reply_log
@@ -289,3 +291,12 @@ def test_control_characters_stay_in_their_own_row(cli, text):
 
     cards = map(json.loads, cli("cards", "--format", "jsonl").stdout.strip().split("\n"))
     assert {card["id"]: card["question"] for card in cards} == {text: text, "second": "Hello"}
+
+
+def test_bytes_in_parquet_that_are_no_text_spoil_only_a_row_that_needs_them():
+    columns = {"question": [b"Hello", b"Caf\xe9"], "answer": ["Hi"] * 2, "embedding": [b"\xff"] * 2}
+    pq.write_table(pa.table(columns | {"id": pa.array([b"\xff" * 16] * 2, pa.binary(16))}), "log.parquet")
+
+    good, bad = read_reply_log("log.parquet")
+
+    assert (good.id, good.question, bad.place) == ("ff" * 16, "Hello", "row 2")

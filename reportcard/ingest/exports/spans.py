@@ -49,9 +49,11 @@ def time_in(row: Row, column: str) -> int:
 
 def nanoseconds(count: object, per_unit: int = 1) -> int:
     """From a count of some unit, which JSON may hold as a number or as text."""
+    text = str(count)
     try:
-        return known_time(int(str(count).partition(".")[0]) * per_unit)
-    except ValueError:
+        # A column with gaps becomes floats, which pandas and jq write as 1.79e+18.
+        return known_time(int(text) * per_unit if text.isdigit() else round(float(text) * per_unit))
+    except (ValueError, OverflowError):
         return 0
 
 

@@ -116,7 +116,7 @@ def _parts_of(content: object) -> Any:
 
 def _read(span: Span, attributes: dict[str, Any]) -> Step | None:
     get = attributes.get
-    operation = name_of(get("gen_ai.operation.name"))
+    operation = (name_of(get("gen_ai.operation.name")) or "").strip().lower()
     if operation in _CALLS:
         return _read_call(Step(span, "call"), attributes)
     if operation == "execute_tool":
