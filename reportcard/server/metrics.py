@@ -14,7 +14,7 @@ from reportcard.config import Settings
 from reportcard.errors import ReportcardError
 from reportcard.ingest.intake import Intake
 from reportcard.server.processes import ChildProcess
-from reportcard.store.database import Store
+from reportcard.store.database import BACKGROUND_MEMORY_MB, Store
 from reportcard.store.reporting import Series
 
 _PATIENCE_S = 2
@@ -36,6 +36,9 @@ class Metrics:
     intake: Intake
     children: Sequence[ChildProcess]
     keeps_scoring: bool
+
+    def __post_init__(self) -> None:
+        self.store = Store(self.store.folder, _PATIENCE_S, BACKGROUND_MEMORY_MB)
 
     def route(self) -> Route:
         def scrape(request: Request) -> Response:
@@ -63,7 +66,7 @@ class Metrics:
         from reportcard.pipeline.scoring import count_pending
         from reportcard.reports.counters import updated_counters
 
-        store, found = Store(self.store.folder, _PATIENCE_S), []
+        store, found = self.store, []
         with suppress(ReportcardError):
             pending = count_pending(store, self.settings)
             counters = updated_counters(store, self.settings, keeps_scoring=self.keeps_scoring)

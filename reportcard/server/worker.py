@@ -17,7 +17,7 @@ from typing import NoReturn
 from reportcard.config import Settings, load_settings
 from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
-from reportcard.store.database import Store, StoreBusy
+from reportcard.store.database import BACKGROUND_MEMORY_MB, Store, StoreBusy
 
 _POLL_S = 0.1
 _AFTER_A_FAULT_S = 2
@@ -36,7 +36,7 @@ def keep_draining(store: Store) -> NoReturn:
     from reportcard.pipeline.drain import serving, store_files
 
     # Opening creates a new store, and refuses one of a newer format.
-    with suppress(StoreBusy), store.transaction():
+    with suppress(StoreBusy), Store(store.folder).transaction():
         pass
     with serving(store):
         _repeat(lambda: store_files(store, Inbox(store.inbox).files()))
@@ -178,19 +178,20 @@ def _exit_with_parent() -> None:
 
 def main(job: str, data: str, config: str, score: str) -> None:
     Thread(target=_exit_with_parent, daemon=True).start()
+    store = Store(data, memory_mb=BACKGROUND_MEMORY_MB)
     try:
         if job == "store":
-            keep_draining(Store(data))
+            keep_draining(store)
         from reportcard.checks.registry import all_checks
 
         settings = load_settings(config)
         all_checks(settings)
         if job == "alerts":
-            keep_alerting(Store(data), settings, bool(score))
+            keep_alerting(store, settings, bool(score))
         if job == "export":
-            keep_exporting(Store(data), settings, bool(score))
+            keep_exporting(store, settings, bool(score))
         loops = {"rules": keep_running_rules, "models": keep_running_models, "judge": keep_judging}
-        loops[job](Store(data), settings)
+        loops[job](store, settings)
     except ReportcardError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_code)

@@ -20,6 +20,14 @@ Connection = duckdb.DuckDBPyConnection
 FORMAT_VERSION = 2
 DEFAULT_FOLDER = Path(".reportcard")
 STORAGE_OPTIONS = "ROW_GROUP_SIZE 8192, STORAGE_VERSION 'v1.4.0'"
+BACKGROUND_MEMORY_MB = 128
+_UNLIMITED_S = 600
+_FAULTS = (
+    duckdb.IOException,
+    duckdb.TransactionException,
+    duckdb.FatalException,
+    duckdb.OutOfMemoryException,
+)
 _LOCK_POLL_S = 0.005
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large", re.IGNORECASE)
 _ROOM_TO_DELETE_MB = 20
@@ -36,11 +44,16 @@ class DiskFullError(ReportcardError):
 class Store:
     """A DuckDB file that is open for writing admits no other process, so only a transaction opens it."""
 
-    def __init__(self, folder: Path | str | None = None, patience_s: float = 120) -> None:
+    def __init__(
+        self, folder: Path | str | None = None, patience_s: float = 120, memory_mb: int | None = None
+    ) -> None:
+        """DuckDB keeps all that a query reads, unless `memory_mb` limits it. Only a caller that tries again
+        should set it: work that needs more fails once, and the limit is then lifted for a while."""
         self.folder = Path(folder or os.environ.get("REPORTCARD_DATA") or DEFAULT_FOLDER).resolve()
         self.path = self.folder / "reportcard.duckdb"
         self.inbox = self.folder / "inbox"
         self.patience_s = patience_s
+        self._memory_mb, self._unlimited_until = memory_mb, 0.0
 
     def create_folder(self) -> None:
         try:
@@ -79,13 +92,15 @@ class Store:
     @contextmanager
     def connect(self) -> Iterator[Connection]:
         """The open database. Call it while holding `locked`."""
+        memory_mb = self._memory_mb if monotonic() > self._unlimited_until else None
         try:
-            with _session(self.folder) as db:
+            with _session(self.folder, memory_mb) as db:
                 self._attach(db)
                 db.execute("USE store; SET enable_progress_bar = false")
                 self._require_format(db)
                 yield db
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        except _FAULTS as error:
+            self._unlimited_until = monotonic() + _UNLIMITED_S
             raise self.fault(error) from error
 
     def fault(self, error: Exception) -> ReportcardError:
@@ -138,9 +153,9 @@ class Store:
 
 
 @contextmanager
-def _session(folder: Path) -> Iterator[Connection]:
+def _session(folder: Path, memory_mb: int | None) -> Iterator[Connection]:
     """However it ends, every file that it attached is closed."""
-    engine, is_done = _engine(folder), False
+    engine, is_done = _engine(folder, memory_mb), False
     try:
         with engine.cursor() as db:
             yield db
@@ -157,9 +172,11 @@ def _session(folder: Path) -> Iterator[Connection]:
 
 
 @lru_cache(maxsize=2)
-def _engine(folder: Path) -> Connection:
+def _engine(folder: Path, memory_mb: int | None) -> Connection:
     """Starting DuckDB takes ten times as long as attaching a file, so a process keeps it running."""
     options: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(folder / "spill")}
+    if memory_mb:
+        options |= {"memory_limit": f"{memory_mb}MB", "threads": 2}  # Each thread holds blocks of its own.
     return duckdb.connect(config=options).execute("SET GLOBAL TimeZone = 'UTC'")
 
 

@@ -89,9 +89,9 @@ def named_documents(reply: Reply) -> list[tuple[str, Context]]:
 
 def known_values(db: Connection, *keys: str) -> dict[str, list[str]]:
     """The values that production replies have for each key."""
-    lists = (f"list(DISTINCT {one}) FILTER ({one} IS NOT NULL)" for one in map(group_expression, keys))
-    [row] = db.execute(f"SELECT {', '.join(lists)} FROM replies WHERE origin = 'production'").fetchall()
-    return {key: sorted(values or ()) for key, values in zip(keys, row, strict=True)}
+    columns = ", ".join(map(group_expression, keys))
+    rows = db.execute(f"SELECT DISTINCT {columns} FROM replies WHERE origin = 'production'").fetchall()
+    return {key: sorted({row[place] for row in rows} - {None}) for place, key in enumerate(keys)}
 
 
 def tag_names(db: Connection) -> list[str]:

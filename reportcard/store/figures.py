@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from math import ceil
 from typing import Any, Literal, NamedTuple
 
 import orjson
@@ -144,15 +145,22 @@ def split_at_tail(
     [(replies, rows)] = db.execute(
         f"SELECT count(*), max(rowid) - min(rowid) {measured}", parameters
     ).fetchall()
-    stride = 1 + (rows or 0) // (_ROWS_A_BLOCK * _BLOCKS_SAMPLED)
+    if not replies:
+        return Part(), Part()
+    query = (
+        f"SELECT {measure}, rowid {measured} ORDER BY 1 DESC, 2 LIMIT 1 OFFSET {ceil(replies * share) - 1}"
+    )
+    [(least, last_row)] = db.execute(query, parameters).fetchall()
+    stride = 1 + rows // (_ROWS_A_BLOCK * _BLOCKS_SAMPLED)
     query = f"""
         SELECT in_tail, count(*), min(value), quantile_disc(value, 0.5), sum(value),
             arg_min(key, hash(key) / 2 ** 64 + (block % {stride} > 0)::INTEGER, {sample})
         FROM (
             SELECT key, {measure} AS value, rowid // {_ROWS_A_BLOCK} AS block,
-                row_number() OVER (ORDER BY value DESC, rowid) <= ceil({replies} * {share}) AS in_tail
+                {measure} > ? OR ({measure} = ? AND rowid <= ?) AS in_tail
             {measured})
         GROUP BY in_tail"""
+    parameters = [least, least, last_row, *parameters]
     parts = {in_tail: Part(*figures) for in_tail, *figures in db.execute(query, parameters).fetchall()}
     return parts.get(True, Part()), parts.get(False, Part())
 

@@ -108,7 +108,7 @@ def count_signals(
     """For each step of time, its replies under the name None, and those with each signal under its name."""
     where, parameters = condition(db, selection)
     query = f"""
-        WITH chosen AS (
+        WITH chosen AS NOT MATERIALIZED (
             SELECT key, date_trunc('{step}', happened_at)::TIMESTAMP AS start
             FROM replies WHERE {where})
         SELECT start, NULL, count(*) FROM chosen GROUP BY start

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reportcard.tables.columns import Columns
-from reportcard.tables.records import RawRow, RowError, header_fault
+from reportcard.tables.records import UNDECODED, RawRow, RowError, header_fault, is_undecoded
 
 _BATCH_ROWS = 500
 
@@ -24,7 +24,11 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[RawRow | RowError]:
             batches = file.iter_batches(_BATCH_ROWS)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
             for number, cells in enumerate(rows, 1):
-                yield RawRow(f"row {number}", {name: _as_written(cell) for name, cell in cells.items()})
+                cells |= {name: cells[name].hex() for name in ids if cells[name]}
+                cells = {name: _as_written(cell) for name, cell in cells.items()}
+                texts = (cell for name, cell in cells.items() if isinstance(cell, str) and name in read)
+                place = f"row {number}"
+                yield RowError(place, UNDECODED) if any(map(is_undecoded, texts)) else RawRow(place, cells)
     except (pa.ArrowException, ValueError, OverflowError) as error:
         yield RowError("", f"not a Parquet file that can be read: {error}")
 

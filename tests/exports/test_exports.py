@@ -177,7 +177,8 @@ def test_times_that_were_saved_as_floats_are_still_times(cards):
 
     found = cards(saved("floats.jsonl", *traces))
 
-    assert found[0]["timestamp"].startswith("2026") and found[0]["latency_s"] == pytest.approx(0.222, 0.01)
+    assert all(card["timestamp"].startswith("2026") and card["latency_s"] > 0.001 for card in found)
+    assert_expected(found, "mlflow-recorded")
 
 
 def spend_log(**changes):
