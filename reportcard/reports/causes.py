@@ -146,13 +146,13 @@ def _shared(
 ) -> Mapping[str, SharedValue]:
     """What most of a cause's replies have, unless the other replies have it about as often."""
     with store.transaction() as db:
-        total = count_replies(db, selection)
-        commonest = commonest_by_cause(db, selection, [one.cause for one in counts], by)
+        commonest = commonest_by_cause(db, selection, {one.cause: _MOST * one.replies for one in counts}, by)
+        total = count_replies(db, selection) if commonest else 0
 
     def explains(found: CommonestValue, replies: int) -> bool:
         elsewhere = (found.everywhere - found.replies) / max(total - replies, 1)
         share = found.replies / replies
-        return found.replies > 1 and found.value != OTHER and share >= max(_MOST, _ABOVE_CHANCE * elsewhere)
+        return found.replies > 1 and found.value != OTHER and share >= _ABOVE_CHANCE * elsewhere
 
     telling = {
         one.cause: found

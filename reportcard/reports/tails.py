@@ -51,11 +51,12 @@ def explain_tail(store: Store, selection: Selection, measure: Measure) -> TailRe
         parts = split_at_tail(db, selection, measure, TAIL_SHARE, _SAMPLE)
         if not all(part.replies for part in parts):
             return None
-        sampled = {reply.key: reply for reply in load_replies(db, [*parts[0].sample, *parts[1].sample])}
+        keys = [*parts[0].sample, *parts[1].sample]
+        sampled = {reply.key: reply for reply in load_replies(db, keys, with_mentions=False)}
         tail, rest = ([sampled[key] for key in part.sample] for part in parts)
         steps = []
         if measure == "latency_s":
-            steps = _steps(*(seconds_by_span_name(db, _trace_ids(replies)) for replies in (tail, rest)))
+            steps = _steps(*(seconds_by_span_name(db, replies) for replies in (tail, rest)))
     sizes = [
         Contrast(name, median_low(of_tail), median_low(of_rest))
         for name in _SIZES
@@ -114,7 +115,3 @@ def _widest_first(contrasts: list[Contrast]) -> list[Contrast]:
 
 def _known(name: str, replies: Sequence[Reply]) -> list[int]:
     return [size for reply in replies if (size := _SIZES[name](reply)) is not None]
-
-
-def _trace_ids(replies: Sequence[Reply]) -> set[str]:
-    return {reply.trace_id for reply in replies if reply.trace_id}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
-from time import monotonic, sleep
+from time import monotonic, process_time, sleep
 from typing import Any
 
 import duckdb
@@ -22,6 +22,7 @@ DEFAULT_FOLDER = Path(".reportcard")
 STORAGE_OPTIONS = "ROW_GROUP_SIZE 8192, STORAGE_VERSION 'v1.4.0'"
 BACKGROUND_MEMORY_MB = 128
 _UNLIMITED_S = 600
+_WORTH_A_RESTART_S = 0.1
 _FAULTS = (
     duckdb.IOException,
     duckdb.TransactionException,
@@ -156,6 +157,7 @@ class Store:
 def _session(folder: Path, memory_mb: int | None) -> Iterator[Connection]:
     """However it ends, every file that it attached is closed."""
     engine, is_done = _engine(folder, memory_mb), False
+    started = process_time()
     try:
         with engine.cursor() as db:
             yield db
@@ -163,6 +165,10 @@ def _session(folder: Path, memory_mb: int | None) -> Iterator[Connection]:
         attached = engine.execute("SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")
         for (name,) in attached.fetchall():
             engine.execute(f"DETACH {name}")
+        if memory_mb and process_time() - started > _WORTH_A_RESTART_S:
+            # Only closing gives all its memory back, and the next transaction is often another process's.
+            _engine.cache_clear()
+            engine.close()
     except BaseException as error:
         _engine.cache_clear()
         engine.close()

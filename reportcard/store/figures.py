@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from heapq import nlargest
+from itertools import accumulate, pairwise
 from math import ceil
 from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from reportcard.model import Status
+from reportcard.model import Reply, Status
 from reportcard.store.database import Connection
 from reportcard.store.dimensions import group_expression
 from reportcard.store.rows import TEXT_LIST, text_list
@@ -22,7 +24,8 @@ Among = Collection[str] | None
 
 # Texts are compressed in blocks of rows, and a block takes as long to read as any one of its rows.
 _ROWS_A_BLOCK = 2048
-_BLOCKS_SAMPLED = 40
+_BLOCKS_SAMPLED = 20
+_SLACK_NS = 60 * 10**9
 
 LATENCY_SHARES = (0.2, 0.4, 0.5, 0.6, 0.8, 0.85, 0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99, 1.0)
 """Enough percentiles to tell a slowdown from noise."""
@@ -165,14 +168,36 @@ def split_at_tail(
     return parts.get(True, Part()), parts.get(False, Part())
 
 
-def seconds_by_span_name(db: Connection, trace_ids: Collection[str]) -> dict[str, float]:
-    """The mean seconds that a trace spends in the spans of each name, not counting their children."""
+def seconds_by_span_name(db: Connection, replies: Sequence[Reply]) -> dict[str, float]:
+    """The mean seconds that their traces spend in the spans of each name, not counting their children."""
+    during = " UNION ALL ".join(
+        f"FROM spans WHERE start_ns BETWEEN {first} AND {last}" for first, last in _periods_of(replies)
+    )
     query = f"""
-        WITH own AS (
+        WITH own AS MATERIALIZED (
             SELECT trace_id, span_id, parent_id, name, greatest(end_ns - start_ns, 0) / 1e9 AS seconds
-            FROM spans WHERE trace_id IN ({TEXT_LIST})),
+            FROM ({during or "FROM spans LIMIT 0"}) WHERE trace_id IN ({TEXT_LIST})),
         children AS (SELECT trace_id, parent_id AS span_id, sum(seconds) AS below FROM own GROUP BY ALL)
         SELECT name, sum(greatest(seconds - coalesce(below, 0), 0))
             / (SELECT count(DISTINCT trace_id) FROM own)
         FROM own LEFT JOIN children USING (trace_id, span_id) GROUP BY name"""
+    trace_ids = {reply.trace_id for reply in replies if reply.trace_id}
     return dict(db.execute(query, [text_list(trace_ids)]).fetchall())
+
+
+def _periods_of(replies: Sequence[Reply]) -> list[tuple[int, int]]:
+    """A few periods that hold their spans, in nanoseconds. DuckDB skips the blocks of all other times."""
+    if any(reply.trace_id and not reply.timestamp for reply in replies):
+        return [(0, 2**63 - 1)]
+    times = [
+        (int(began * 1e9) - _SLACK_NS, int((began + (reply.latency_s or 0)) * 1e9) + _SLACK_NS)
+        for reply in replies
+        if reply.trace_id and reply.timestamp and (began := reply.timestamp.timestamp())
+    ]
+    if not times:
+        return []
+    times.sort()
+    ends = list(accumulate((end for _, end in times), max))
+    gaps = {place: times[place][0] - ends[place - 1] for place in range(1, len(times))}
+    cuts = sorted(place for place in nlargest(_BLOCKS_SAMPLED, gaps, gaps.__getitem__) if gaps[place] > 0)
+    return [(times[first][0], ends[last - 1]) for first, last in pairwise([0, *cuts, len(times)])]

@@ -1,6 +1,6 @@
 """Where failures gather: groups of replies in order of their failures, and the commonest causes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reportcard.store.database import Connection
@@ -89,19 +89,25 @@ def count_causes(db: Connection, selection: Selection, keys: int) -> list[CauseC
 
 
 def commonest_by_cause(
-    db: Connection, selection: Selection, causes: Sequence[str], by: str
+    db: Connection, selection: Selection, fewest: Mapping[str, float], by: str
 ) -> dict[str, CommonestValue]:
-    """For each cause, the topic or source that most of its replies have. Of equals, the rarest elsewhere."""
+    """For each cause, the topic or source that most of its replies have, if at least `fewest` do.
+
+    Of equals, it is the rarest elsewhere.
+    """
     where, parameters = condition(db, selection)
+    values = f"SELECT key, causes, {group_expression(by)} AS value FROM replies WHERE {where}"
     query = f"""
-        WITH counts AS MATERIALIZED (
-            SELECT causes, value, count(*) AS replies, max(key) FILTER (causes IS NOT NULL) AS key
-            FROM (SELECT key, causes, {group_expression(by)} AS value FROM replies WHERE {where})
-            WHERE value IS NOT NULL GROUP BY causes, value),
-        overall AS (SELECT value, sum(replies) AS everywhere FROM counts GROUP BY value)
-        SELECT cause, value, sum(replies), max(key), everywhere
-        FROM (SELECT {_EACH_CAUSE} AS cause, * FROM counts) JOIN overall USING (value)
-        WHERE cause IN ({TEXT_LIST}) GROUP BY cause, value, everywhere
-        QUALIFY row_number() OVER (PARTITION BY cause ORDER BY sum(replies) DESC, everywhere, value) = 1"""
-    rows = db.execute(query, [*parameters, text_list(causes)]).fetchall()
-    return {cause: CommonestValue(*rest) for cause, *rest in rows}
+        SELECT cause, value, sum(replies), max(key) FROM (
+            SELECT {_EACH_CAUSE} AS cause, * FROM (
+                SELECT causes, value, count(*) AS replies, max(key) AS key
+                FROM ({values} AND causes IS NOT NULL) WHERE value IS NOT NULL GROUP BY causes, value))
+        WHERE cause IN ({TEXT_LIST}) GROUP BY cause, value
+        QUALIFY rank() OVER (PARTITION BY cause ORDER BY sum(replies) DESC) = 1"""
+    rows = db.execute(query, [*parameters, text_list(fewest)]).fetchall()
+    if not (rows := [row for row in rows if row[2] >= fewest[row[0]]]):
+        return {}
+    query = f"SELECT value, count(*) FROM ({values}) WHERE value IN ({TEXT_LIST}) GROUP BY value"
+    everywhere = dict(db.execute(query, [*parameters, text_list({row[1] for row in rows})]).fetchall())
+    rows.sort(key=lambda row: (everywhere[row[1]], row[1]), reverse=True)
+    return {cause: CommonestValue(value, *rest, everywhere[value]) for cause, value, *rest in rows}

@@ -60,10 +60,10 @@ def save_observed(db: Connection, replies: Sequence[Reply]) -> None:
     copy_outcomes(db, (reply.key for reply in replies))
 
 
-def load_replies(db: Connection, keys: Sequence[str]) -> list[Reply]:
-    """The stored replies among `keys`, in that order."""
+def load_replies(db: Connection, keys: Sequence[str], *, with_mentions: bool = True) -> list[Reply]:
+    """The stored replies among `keys`, in that order. Masking needs their mentions."""
     by_key = {reply.key: reply for reply in _load(db, "key", keys)}
-    if by_key:
+    if by_key and with_mentions:
         where, parameters = having_any("grades", "key", list(by_key))
         for key, mentions in db.execute(
             f"SELECT key, mentions FROM grades WHERE {where}", parameters

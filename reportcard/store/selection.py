@@ -85,6 +85,11 @@ def select_keys(
     db: Connection, selection: Selection, order: Order = "oldest", limit: int | None = None, offset: int = 0
 ) -> list[str]:
     where, parameters = condition(db, selection)
+    if order == "newest" and limit:
+        # Only the few that can be on the page then have their ids read, to settle ties.
+        latest = f"SELECT happened_at FROM replies WHERE {where} ORDER BY 1 DESC LIMIT {limit + offset:d}"
+        [(since,)] = db.execute(f"SELECT min(happened_at) FROM ({latest})", parameters).fetchall()
+        where, parameters = f"{where} AND happened_at >= ?", [*parameters, since]
     query = f"SELECT key FROM replies WHERE {where} ORDER BY {_ORDER_BY[order]}, key LIMIT ? OFFSET ?"
     return [key for (key,) in db.execute(query, [*parameters, limit, offset]).fetchall()]
 

@@ -3,7 +3,8 @@ import stat
 import pytest
 
 from reportcard import InputError
-from reportcard.store.database import FORMAT_VERSION
+from reportcard.errors import ReportcardError
+from reportcard.store.database import FORMAT_VERSION, Store
 
 
 def test_an_empty_folder_that_was_made_beforehand_becomes_private(store):
@@ -27,3 +28,17 @@ def test_a_newer_format_is_refused_and_left_unchanged(store):
     with pytest.raises(InputError, match="Upgrade reportcard"), store.transaction():
         pass
     assert store.path.read_bytes() == before
+
+
+def test_work_that_needs_more_than_the_memory_limit_fails_once_and_is_then_done(store):
+    with store.transaction():
+        pass
+    frugal = Store(store.folder, memory_mb=20)
+
+    def work():
+        with frugal.transaction() as db:
+            return db.execute("SELECT len(list(i)) FROM range(10_000_000) AS t(i)").fetchall()
+
+    with pytest.raises(ReportcardError, match="Memory"):
+        work()
+    assert work() == [(10_000_000,)]
