@@ -123,3 +123,17 @@ def test_no_text_can_open_an_element_or_end_an_attribute(text):
     html = str(tag("p", [text, [text]], title=text))
 
     assert (html.count("<"), html.count(">"), html.count('"')) == (2, 2, 2)
+
+
+def test_the_spans_of_replies_from_many_days_are_all_found(store):
+    starts = [datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=n) for n in range(40)]
+    waits = [900] * 2 + list(range(1, 39))
+    store_replies(
+        store, ({"trace_id": f"t{n}", "timestamp": starts[n], "latency_s": waits[n]} for n in range(40))
+    )
+    with store.transaction() as db:
+        for n, wait in enumerate(waits):
+            end_ns = (int(starts[n].timestamp()) + wait) * 10**9
+            add_spans(db, [Span(f"t{n}", "a", "", "search", end_ns - wait * 10**9 // 2, end_ns)])
+
+    assert explain_tail(store, PRODUCTION, "latency_s").steps == [("search", 450, 9.75)]
