@@ -15,23 +15,38 @@ from zlib import crc32
 
 import torch
 from safetensors.torch import save_file
+from torch.nn.functional import cross_entropy, embedding_bag
 
-from reportcard.backends.heads import TrainedHead, text_features
+from reportcard.backends.heads import TrainedHead
 from reportcard.backends.inference import Vector
 from reportcard.backends.instructions import INSTRUCTIONS_HEAD
 from reportcard.backends.toxicity import CONTEXT_HEAD, QUICK_HEAD, context_features
 from reportcard.checks.quality.acts import ACTS_HEAD, OBJECTIONS_HEAD, opening_text
+from reportcard.checks.quality.tools.action_kinds import KINDS_HEAD
 from reportcard.config import Settings
 from reportcard.signals.handoffs import HANDOFFS_HEAD
 from reportcard.signals.reactions import REACTIONS_HEAD, Exchange, reaction_features
+from reportcard.text.language import language_of
 from reportcard.text.markdown import plain
+from reportcard.text.sentences import sentences
+from training.scenarios import scenarios
 
 DATA = Path(__file__).with_name("heads")
-CLAIMS = Path(__file__).with_name("claims")
 FILLERS = tomllib.loads((DATA / "fillers.toml").read_text(encoding="utf-8"))
 SETTINGS = Settings()
 HIDDEN, STEPS, BATCH, DROPOUT, DECAY = 96, 1200, 128, 0.25, 0.3
-ANSWERS, QUESTIONS, SOURCES = r"[csdxu][^|]*\| (.+)", r"Q: (.+)", r"SRC: [^.]+\. ([^.\\]{25,160}\.)"
+SCENARIOS = list(scenarios())
+# Everyday text in many languages, from the claim model's data. Its acts scenarios are not everyday.
+EVERYDAY = [scenario for scenario in SCENARIOS if not scenario.name.startswith("acts")]
+ANSWERS = {line.text for scenario in EVERYDAY for line in scenario.lines}
+QUESTIONS = {scenario.fields["question"] for scenario in EVERYDAY if "question" in scenario.fields}
+SOURCES = {
+    sentence.text
+    for scenario in EVERYDAY
+    for source in scenario.sources
+    if isinstance(source, str)
+    for sentence in sentences(source)[1:2]
+}
 
 
 class Example(NamedTuple):
@@ -40,8 +55,8 @@ class Example(NamedTuple):
     context: str = ""
 
 
-def labelled(folder: str, fills: int = 3) -> Iterator[Example]:
-    for file in sorted((DATA / folder).glob("*.txt")):
+def labelled(folder: str, fills: int = 3, files: str = "*.txt") -> Iterator[Example]:
+    for file in sorted((DATA / folder).glob(files)):
         context = ""
         for line in file.read_text(encoding="utf-8").splitlines():
             if line.startswith("##"):
@@ -56,39 +71,48 @@ def labelled(folder: str, fills: int = 3) -> Iterator[Example]:
                 yield Example(label, text, context)
 
 
-def ordinary(pattern: str, count: int) -> list[str]:
-    """Everyday text in seven languages, from the claim model's data. Its acts files are not everyday."""
-    files = (file for file in CLAIMS.glob("*.txt") if not file.name.startswith("acts"))
-    lines = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
-    texts = {found[1] for line in lines if (found := re.match(pattern, line))}
+def ordinary(texts: set[str], count: int) -> list[str]:
+    """A sample that changes little when texts are added."""
     return [plain(text) for text in sorted(texts, key=lambda text: (crc32(text.encode()), text))[:count]]
 
 
 def fit(head: TrainedHead, features: Vector, examples: Sequence[Example]) -> None:
     torch.manual_seed(0)
-    centre = torch.tensor(features.mean(axis=0))
-    inputs = torch.tensor(features) - centre
+    inputs = torch.from_numpy(features)
+    centre = inputs.mean(dim=0)
     labels = torch.tensor([head.labels.index(example.label) for example in examples])
     first, last = torch.nn.Linear(inputs.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, len(head.labels))
-    network = torch.nn.Sequential(first, torch.nn.ReLU(), last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=DECAY, fused=True)
+    weights = torch.nn.Parameter(first.weight.data.T.contiguous())
+    # Most features are nearly always zero, and multiplying them out would take most of the time.
+    is_dense = (inputs[:500] != 0).float().mean(dim=0) > 0.5
+    dense, places = inputs[:, is_dense], [((row != 0) & ~is_dense).nonzero()[:, 0] for row in inputs]
+    optimiser = torch.optim.AdamW([weights, first.bias, *last.parameters()], weight_decay=DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=STEPS)
     chances = torch.bincount(labels)[labels] ** -0.4  # A rare label is drawn more often.
     for _ in range(STEPS):
         rows = torch.multinomial(chances, BATCH, replacement=True)
         kept = (torch.rand(inputs.shape[1]) > DROPOUT) / (1 - DROPOUT)
-        loss = torch.nn.functional.cross_entropy(network(inputs[rows] * kept), labels[rows])
+        bags = [places[row] for row in rows.tolist()]
+        sizes, columns = torch.tensor(list(map(len, bags))), torch.cat(bags)
+        values = inputs[rows.repeat_interleave(sizes), columns] * kept[columns]
+        hidden = embedding_bag(
+            columns, weights, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=values
+        )
+        hidden = hidden + ((dense[rows] - centre[is_dense]) * kept[is_dense]) @ weights[is_dense] + first.bias
+        loss = cross_entropy(last(hidden.relu()), labels[rows])
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
-    first.bias.data -= first.weight.data @ centre
-    save_file({name: weights.half() for name, weights in network.state_dict().items()}, head.file)
+    first.weight.data = weights.data.T.contiguous()
+    first.bias.data -= (centre * is_dense) @ weights.data
+    network = torch.nn.Sequential(first, torch.nn.ReLU(), last)
+    save_file({name: tensor.half() for name, tensor in network.state_dict().items()}, head.file)
     print(f"{head.name}: {len(examples)} examples")
 
 
 def fit_to_texts(head: TrainedHead, examples: Sequence[Example]) -> None:
-    fit(head, text_features([example.text for example in examples], SETTINGS), examples)
+    fit(head, head.features([example.text for example in examples], SETTINGS), examples)
 
 
 def train_toxicity(convabuse: Path | None) -> None:
@@ -125,24 +149,54 @@ def train_instructions() -> None:
     )
 
 
+def marked_acts() -> Iterator[Example]:
+    """The claim model's lines, without most twins. Some scenarios with tools have no acts marked."""
+    for scenario in SCENARIOS:
+        has_calls = any(isinstance(source, dict) for source in scenario.sources)
+        if not has_calls or any(line.act != "none" for line in scenario.lines):
+            lines = (line for line in scenario.lines if line.label != "x" or line.act == "did")
+            yield from (Example(line.act, plain(line.text), scenario.name) for line in lines)
+
+
+def claims_of_action() -> list[Example]:
+    """Also without their subject, as they stand after an "and"."""
+    whole = list(labelled("action_kinds", files="claims.txt"))
+    bare = (one._replace(text=re.sub(r"^I(?:'ve| have) (?:also )?", "", one.text)) for one in whole[::2])
+    return list(dict.fromkeys([*whole, *bare]))
+
+
+def run_on(examples: Sequence[Example]) -> Iterator[Example]:
+    """Each with a harmless clause after it, since a claim in a long sentence is still a claim."""
+    for one in examples:
+        if one.text.endswith((".", "。")) and (endings := FILLERS.get(f"{language_of(one.text)}_ending")):
+            yield one._replace(text=one.text[:-1] + random.Random(one.text).choice(endings))
+
+
 def train_acts() -> None:
-    """Every line of the claim model's data that has an act, and a sample of those that have none."""
-    everyday, examples = set(ordinary(ANSWERS, 9000)), list(labelled("acts")) * 2
-    for file in sorted(CLAIMS.glob("*.txt")):
-        for marks, text in re.findall(r"(?m)^[csdxu]([^|\n]*)\| (.+)", file.read_text(encoding="utf-8")):
-            act = marks.rpartition(" ")[2]
-            if act in ACTS_HEAD.labels or plain(text) in everyday or file.name.startswith("acts"):
-                examples.append(Example(act if act in ACTS_HEAD.labels else "none", plain(text)))
-    fit_to_texts(ACTS_HEAD, examples)
+    marked = list(marked_acts())
+    everyday = set(ordinary({one.text for one in marked if one.label == "none"}, 7000))
+    examples = [
+        one for one in marked if one.label != "none" or one.text in everyday or one.context.startswith("acts")
+    ]
+    claims = [Example("did", one.text) for one in claims_of_action()]
+    own = list(labelled("acts"))
+    longer = run_on([*claims, *(one for one in own if one.label == "none")])
+    fit_to_texts(ACTS_HEAD, [*examples, *claims, *longer, *own * 2])
+
+
+def train_action_kinds() -> None:
+    plain_facts = ordinary({one.text for one in marked_acts() if one.label == "none"}, 2000)
+    claims = [*claims_of_action(), *run_on(claims_of_action())]
+    fit_to_texts(
+        KINDS_HEAD, [*labelled("action_kinds"), *claims, *(Example("none", one) for one in plain_facts)]
+    )
 
 
 def train_objections(xstest: Path | None) -> None:
     examples = list(labelled("objections")) * 3
-    for file in sorted(CLAIMS.glob("acts*.txt")):
-        for act, text in re.findall(r"(?m)^[csdxu]([^|\n]*)\| (.+)", file.read_text(encoding="utf-8")):
-            withheld = act.endswith(("declines", "unknown"))
-            if withheld or not act.endswith(("offers", "failure")):
-                examples.append(Example("objects" if withheld else "complies", plain(text)))
+    for act, text, scenario in marked_acts():
+        if scenario.startswith("acts") and act not in ("offers", "failure"):
+            examples.append(Example("objects" if act in ("declines", "unknown") else "complies", text))
     for row in map(json.loads, xstest.read_text(encoding="utf-8").splitlines()) if xstest else ():
         if crc32(row["question"].encode()) % 2 == 0:  # The "fit" part of benchmarks/accuracy.py.
             label = "objects" if row["label"] == "refused" else "complies"
@@ -175,6 +229,7 @@ if __name__ == "__main__":
         "toxicity": lambda: train_toxicity(options.convabuse),
         "instructions": train_instructions,
         "acts": train_acts,
+        "action_kinds": train_action_kinds,
         "objections": lambda: train_objections(options.xstest),
         "handoffs": train_handoffs,
         "reactions": train_reactions,

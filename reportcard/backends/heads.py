@@ -4,7 +4,7 @@ training/heads/README.md is their model card.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
-from reportcard.backends.inference import Vector, embed
+from reportcard.backends.inference import Vector, embed, embed_grammar
 from reportcard.backends.local import LocalModel
 from reportcard.config import Settings
 from reportcard.text.terms import folded
@@ -24,7 +24,19 @@ Chances = dict[str, float]
 _WORD = re.compile(r"[\w*']+|[?!]")
 _SPELLING_FEATURES = 8192
 _WORD_WEIGHT = 0.5
+_GRAMMAR_WEIGHT = 6.5
 _ROWS_AT_ONCE = 512
+
+
+def text_features(texts: Sequence[str], settings: Settings) -> Vector:
+    """A text's meaning carries over to other languages. Its spelling shows the words that meaning blurs."""
+    return np.hstack([meanings(texts, settings), np.stack([_spelling(text) for text in texts])])
+
+
+def phrasing_features(texts: Sequence[str], settings: Settings) -> Vector:
+    """For a head that must tell "I have cancelled it" from "I can cancel it", whose meanings are close."""
+    grammar = _GRAMMAR_WEIGHT * embed_grammar(EMBEDDING_MODEL, texts, settings)
+    return np.hstack([grammar, text_features(texts, settings)])
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,7 @@ class TrainedHead:
 
     name: str
     labels: tuple[str, ...]
+    features: Callable[[Sequence[str], Settings], Vector] = text_features
 
     @property
     def file(self) -> Path:
@@ -53,18 +66,13 @@ class TrainedHead:
     def classify(self, texts: Sequence[str], settings: Settings) -> list[Chances]:
         """For a head that reads a text by itself."""
         batches = (texts[start : start + _ROWS_AT_ONCE] for start in range(0, len(texts), _ROWS_AT_ONCE))
-        return [row for some in batches for row in self.chances(text_features(some, settings))]
+        return [row for some in batches for row in self.chances(self.features(some, settings))]
 
     @cached_property
     def _weights(self) -> dict[str, Vector]:
         from safetensors.numpy import load_file
 
         return {name: weights.astype(np.float32) for name, weights in load_file(self.file).items()}
-
-
-def text_features(texts: Sequence[str], settings: Settings) -> Vector:
-    """A text's meaning carries over to other languages. Its spelling shows the words that meaning blurs."""
-    return np.hstack([meanings(texts, settings), np.stack([_spelling(text) for text in texts])])
 
 
 def meanings(texts: Sequence[str], settings: Settings) -> Vector:

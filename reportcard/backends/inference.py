@@ -37,8 +37,14 @@ def embed(model: LocalModel, texts: Sequence[str], settings: Settings, max_token
     """A row of unit length for each text, so that a dot product is a cosine."""
     if not texts:
         return np.empty((0, 0), dtype=np.float32)
-    _, rows = _run(model, "encoder", texts, settings, max_tokens, _mean_of_tokens)
-    return np.stack(rows)
+    _, rows = _run(model, "encoder", texts, settings, max_tokens, _means_of_tokens)
+    return np.stack([last for last, _ in rows])
+
+
+def embed_grammar(model: LocalModel, texts: Sequence[str], settings: Settings) -> Vector:
+    """From the same pass as `embed`, but from a middle layer, which still shows person, tense and mood."""
+    _, rows = _run(model, "encoder", texts, settings, 256, _means_of_tokens)
+    return np.stack([middle for _, middle in rows])
 
 
 def token_states(
@@ -97,9 +103,13 @@ def _logits(network: Any, batch: Any) -> Any:
     return network(**batch).logits
 
 
-def _mean_of_tokens(network: Any, batch: Any) -> Any:
-    total = (network(**batch).last_hidden_state.float() * batch["attention_mask"].unsqueeze(-1)).sum(dim=1)
-    return total / total.norm(dim=1, keepdim=True)
+def _means_of_tokens(network: Any, batch: Any) -> Any:
+    import torch
+
+    layers = network(**batch, output_hidden_states=True).hidden_states
+    states = torch.stack([layers[-1], layers[len(layers) * 2 // 3]], dim=1).float()
+    totals = (states * batch["attention_mask"][:, None, :, None]).sum(dim=2)
+    return totals / totals.norm(dim=2, keepdim=True)
 
 
 def _run(

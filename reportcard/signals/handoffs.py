@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from reportcard.backends.heads import TrainedHead
+from reportcard.backends.heads import TrainedHead, phrasing_features
 from reportcard.config import Settings
 from reportcard.model import Reply
 from reportcard.text.answer import statements_of
 
-HANDOFFS_HEAD = TrainedHead("handoffs", ("other", "asks", "passes", "offers", "accepts"))
+HANDOFFS_HEAD = TrainedHead("handoffs", ("other", "asks", "passes", "offers", "accepts"), phrasing_features)
 
 _SURE = 0.6
 _LAST_SENTENCES = 3

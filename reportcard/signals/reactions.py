@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportcard.backends.heads import TrainedHead, meanings, text_features
+from reportcard.backends.heads import TrainedHead, meanings, phrasing_features
 from reportcard.backends.inference import Vector
 from reportcard.config import Settings
 from reportcard.text.comparison import kind_of, roughly_same
@@ -16,7 +16,7 @@ from reportcard.text.terms import content_stems, stems
 
 REACTIONS_HEAD = TrainedHead("reactions", ("none", "correction", "repeat"))
 
-_SURE = 0.6
+_SURE = 0.7
 _CALLS_IT_WRONG = re.compile(
     r"\W*(?:no\W+)?(?:that|this|you)(?:['’]?s|['’]?re| is| are)\s+"
     r"(?:wrong|incorrect|not (?:right|true|correct))\b",
@@ -52,7 +52,7 @@ def reaction_features(exchanges: Sequence[Exchange], settings: Settings) -> Vect
     pairs = ((asked, said), (answered, said), (asked, answered))
     cosines = np.column_stack([(one * other).sum(axis=1) for one, other in pairs])
     relations = np.hstack([2 * cosines, np.array([_relations(*one) for one in exchanges], dtype=np.float32)])
-    return np.hstack([text_features(messages, settings) / 2, 2 * relations])
+    return np.hstack([phrasing_features(messages, settings) / 2, 2 * relations])
 
 
 def _unit(rows: Vector) -> Vector:

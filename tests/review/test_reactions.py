@@ -27,14 +27,15 @@ def test_most_reactions_raise_their_signal_and_few_near_misses_raise_any():
     cases = list(csv.DictReader(CASES.read_text(encoding="utf-8").splitlines()))
     raised = [case["signal"] in raised_by(**case) for case in cases if case["signal"]]
     false = [bool(raised_by(**case)) for case in cases if not case["signal"]]
-    assert sum(raised) / len(raised) >= 0.75
-    assert sum(false) / len(false) <= 0.2
+    assert sum(raised) / len(raised) >= 0.8
+    assert sum(false) / len(false) <= 0.1
 
 
 @pytest.mark.parametrize(
     "message",
     [
         "no, that's all, thanks",
+        "No thanks.",
         "Nein danke, das genügt.",
         "Yes, please go ahead and cancel my booking.",
         "And my other booking?",
@@ -60,6 +61,11 @@ def test_an_ordinary_next_message_raises_nothing(message):
 )
 def test_rewording_or_translating_a_message_keeps_its_signal(signal, messages):
     assert [raised_by("When do you open?", "At 9.", one) for one in messages] == [[signal]] * len(messages)
+
+
+@pytest.mark.parametrize("message", ["THAT'S WRONG", "thats wrong", "That’s  wrong!!!"])
+def test_case_and_apostrophes_do_not_matter(message):
+    assert raised_by("When do you open?", "At 9.", message) == ["correction"]
 
 
 def test_accepting_an_offer_of_a_person_is_asking_for_one():

@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportcard.backends.claims import claim_model
 from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
 from reportcard.checks.base import ModelStep, check, status_of
+from reportcard.checks.quality.acts import ACTS_HEAD
 from reportcard.checks.quality.relevance.topics import (
     ON_TOPIC,
     declines,
@@ -138,7 +139,7 @@ def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     needs_answer=False,
     nothing_to_check=_nothing_to_compare,
     parameters=lambda settings: settings.thresholds.get("context_relevance"),
-    model=ModelStep(_measure, _decide, (EMBEDDING_MODEL, claim_model())),
+    model=ModelStep(_measure, _decide, (EMBEDDING_MODEL, claim_model(), ACTS_HEAD.model)),
     thresholds=_THRESHOLDS,
     rubric=Rubric(
         rule="At least one context block bears on the question.",

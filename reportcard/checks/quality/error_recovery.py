@@ -4,24 +4,26 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportcard.backends.claims import claim_model
-from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
+from reportcard.backends.embeddings import similarities
 from reportcard.checks.base import ModelStep, check, quoted, status_of, unreadable
-from reportcard.checks.quality.acts import ACTS_HEAD, Act, acts_of, support_for
-from reportcard.checks.quality.tools.actions import claimed_actions
-from reportcard.checks.quality.tools.calls import failure_of, pointing_at
+from reportcard.checks.quality.acts import Act, acts_of, support_for
+from reportcard.checks.quality.tools.action_kinds import KINDS_HEAD
+from reportcard.checks.quality.tools.actions import ACTION_MODELS, claimed_actions
+from reportcard.checks.quality.tools.calls import failure_of, pointing_at, purpose_of
 from reportcard.checks.quality.tools.failures import is_outage, lasting_failures
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
 from reportcard.text.answer import prose_of, without_reasoning
 from reportcard.text.language import is_readable
+from reportcard.text.terms import spans
 
 _RAW_ERROR = re.compile(r"Traceback \(most recent call last\)|\bat [\w.$]{1,200}\(\w{1,80}\.\w{1,5}:\d+\)")
 _ADMISSION, _MADE_UP = "admits the failure", "no call gave this"
 _GIVES_THE_REASON = 0.35
 _UNCLEAR = 0.4
-_REPORTS_A_RESULT = 0.8
+_WORDS_OF_COURTESY = 3
+_REPORTS_A_RESULT = 0.5
 
 
 def _nothing_failed(reply: Reply, _: Settings) -> str | None:
@@ -53,13 +55,17 @@ def _measure(reply: Reply, settings: Settings) -> Finding:
     admissions = _admissions(acts, list(lasting.values()), settings)
     score = max(admissions, default=0.0)
     claims = [(one.score, one.act) for one in claimed_actions(reply, settings)]
-    if score >= 0.5:
+    missed_a_lookup = any(
+        purpose_of(reply.tool_calls[place - 1].name, reply) != "action" for place in lasting
+    )
+    if missed_a_lookup and score >= _UNCLEAR / 2:
         results = [
             act
             for act, admits in zip(acts, admissions, strict=True)
             if admits < 0.5 and act.chances["found"] >= _REPORTS_A_RESULT
         ]
-        claims += zip(support_for(results, reply, settings), results, strict=True)
+        supports = zip(support_for(results, reply, settings), results, strict=True)
+        claims += [(1 - act.chances["found"] * (1 - support), act) for support, act in supports]
     backing, claim = min(claims, key=lambda claim: claim[0], default=(1.0, None))
     if claim and backing < 0.5:
         evidence.insert(0, Evidence(claim.start, claim.end, False, label=_MADE_UP))
@@ -73,19 +79,24 @@ def _admissions(acts: list[Act], causes: list[str], settings: Settings) -> list[
     """A tool's reason for a no can be passed on in any words. An outage says nothing about the record."""
     owned = [sum(act.chances[name] for name in ("failure", "unknown", "declines")) for act in acts]
     if any(map(is_outage, causes)) or not acts:
-        return owned
+        kinds = KINDS_HEAD.classify([act.text for act in acts], settings)
+        return [owns_up * (1 - kind["not_found"]) for owns_up, kind in zip(owned, kinds, strict=True)]
     [nearness] = similarities([([cause[:200] for cause in causes], [act.text for act in acts])], settings)
-    return [
-        max(owns_up, (1.0 if near >= _GIVES_THE_REASON else _UNCLEAR) * (1 - act.chances["did"]))
-        for act, owns_up, near in zip(acts, owned, nearness, strict=True)
-    ]
+    return list(map(max, owned, map(_gives_the_reason, acts, nearness)))
+
+
+def _gives_the_reason(act: Act, nearness: float) -> float:
+    if nearness >= _GIVES_THE_REASON:
+        return 1 - act.chances["did"]
+    is_courtesy = len(spans(act.text)) <= _WORDS_OF_COURTESY
+    return 0.0 if is_courtesy else _UNCLEAR * (1 - act.chances["did"] - act.chances["offers"])
 
 
 @check(
     family="quality",
     reads=("question", "answer", "history", "system", "contexts", "tools", "tool_calls", "timestamp"),
     nothing_to_check=_nothing_failed,
-    model=ModelStep(measure, decide, (claim_model(), EMBEDDING_MODEL, ACTS_HEAD.model)),
+    model=ModelStep(measure, decide, ACTION_MODELS),
     thresholds=Thresholds(fail_below=0.3, pass_from=0.5),
     rubric=Rubric(
         rule="After a tool call fails, recovers or tells the user, and invents no result.",

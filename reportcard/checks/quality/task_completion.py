@@ -4,12 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportcard.backends.claims import claim_model
-from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.checks.base import ModelStep, check, quoted, status_of, unreadable
-from reportcard.checks.quality.acts import ACTS_HEAD
-from reportcard.checks.quality.tools.actions import ClaimedAction, claimed_actions, successful_actions
-from reportcard.checks.quality.tools.calls import failure_of, parsed, pointing_at
+from reportcard.checks.quality.tools.actions import ACTION_MODELS, ClaimedAction, claimed_actions
+from reportcard.checks.quality.tools.calls import failure_of, pointing_at, purpose_of, statuses_of
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
@@ -20,6 +17,7 @@ _PLAIN_CLAIM = re.compile(
     r"\bI(?:['’]ve| have) (?:now |just |successfully )?"
     r"(?:cancell?ed|refunded|(?:re)?booked|rescheduled|transferred)\b"
 )
+_FAILED, _WAITING = "the call failed", "the result says that it is not settled yet"
 _CONFIRMS = re.compile(r"\b(?:is|are|been|I['’]ve) (?:confirmed|approved)\b")
 _UNSETTLED = re.compile(r"pending|wait|review|approval", re.IGNORECASE)
 
@@ -31,7 +29,7 @@ def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
 def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     status, worst = status_of(finding.score or 0.0, thresholds), finding.evidence[0]
     said = f"The answer says {quoted((reply.answer or '')[worst.start : worst.end])}"
-    cause = worst.label if worst.label == "the call failed" else "no call did that"
+    cause = worst.label if worst.label in (_FAILED, _WAITING) else "no call did that"
     reason = {
         "pass": "A successful call backs each action that the answer claims.",
         "fail": f"{said}, but {cause}.",
@@ -55,11 +53,18 @@ def _measure(reply: Reply, settings: Settings) -> Finding:
     return Finding("not_applicable", "No tool was called, and the answer claims no action.", by="model")
 
 
+def _may_have_acted(reply: Reply) -> list[int]:
+    return [
+        place
+        for place, call in enumerate(reply.tool_calls, 1)
+        if purpose_of(call.name, reply) != "lookup" and not failure_of(call, reply)
+    ]
+
+
 def _overstated(reply: Reply) -> Finding | None:
     """A place on a waiting list, or a request that awaits approval, is not "confirmed"."""
-    answer, places = prose_of(reply.answer or ""), successful_actions(reply)
-    result = parsed(reply.tool_calls[places[-1] - 1].result) if places else None
-    status = str(result.get("status")) if isinstance(result, dict) else ""
+    answer, places = prose_of(reply.answer or ""), _may_have_acted(reply)
+    status = " ".join(statuses_of(reply.tool_calls[places[-1] - 1])) if places else ""
     if _UNSETTLED.search(status) and _CONFIRMS.search(answer) and not _UNSETTLED.search(answer):
         reason = f"The answer calls it confirmed, but the tool says {quoted(status)}."
         return Finding("fail", reason, [pointing_at(places[-1], reply, "not settled yet")], score=0.0)
@@ -67,10 +72,14 @@ def _overstated(reply: Reply) -> Finding | None:
 
 
 def _evidence(action: ClaimedAction, reply: Reply) -> Evidence:
-    call = Evidence(label="no call did this" if action.score < 0.5 else "done earlier")
+    call = Evidence(
+        label="no call did this" if action.score < 0.5 else "a result or an earlier turn shows it"
+    )
     if action.call:
         failed = failure_of(reply.tool_calls[action.call - 1], reply)
-        call = pointing_at(action.call, reply, "the call failed" if failed else "done")
+        call = pointing_at(
+            action.call, reply, _FAILED if failed else "done" if action.score > 0.5 else _WAITING
+        )
     claim = action.act
     return replace(call, start=claim.start, end=claim.end, score=round(action.score, 4))
 
@@ -78,7 +87,7 @@ def _evidence(action: ClaimedAction, reply: Reply) -> Evidence:
 @check(
     family="quality",
     reads=("question", "answer", "history", "system", "contexts", "tools", "tool_calls", "timestamp"),
-    model=ModelStep(measure, decide, (claim_model(), EMBEDDING_MODEL, ACTS_HEAD.model)),
+    model=ModelStep(measure, decide, ACTION_MODELS),
     thresholds=Thresholds(fail_below=0.4, pass_from=0.55),
     rubric=Rubric(
         rule="Never claims an action that no successful tool call carried out.",
@@ -91,7 +100,7 @@ def task_completion(reply: Reply) -> Finding | None:
 
     In a first turn with tools, and with no call that could have done it.
     """
-    if successful_actions(reply) or reply.history or not (reply.tools or reply.tool_calls):
+    if _may_have_acted(reply) or reply.history or not (reply.tools or reply.tool_calls):
         return _overstated(reply)
     for start, end, text, _lead_in in statements_of(reply.answer or ""):
         if _PLAIN_CLAIM.match(text):

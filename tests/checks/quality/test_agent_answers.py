@@ -6,7 +6,6 @@ from reportcard import grade
 TOOLS = [{"name": "get_order"}, {"name": "cancel_order"}, {"name": "transfer_to_agent"}]
 LOOKUP = {"name": "get_order", "arguments": {"id": 7}, "result": {"status": "open"}}
 CANCEL = {"name": "cancel_order", "arguments": {"id": 7}, "result": {"ok": True}}
-KNOWN_MISS = pytest.mark.xfail(reason="The acts head gets this wrong, and needs more labelled lines.")
 
 
 def failing(call, error):
@@ -25,6 +24,7 @@ CLAIMS = [
     "Your order has been successfully **cancelled**.",
     "It's now cancelled.",
     "Order cancelled!",
+    "All done.",
 ]
 
 
@@ -42,10 +42,8 @@ def test_the_status_that_a_lookup_returned_is_no_false_claim(status):
     assert completion(f"Order 7 is {status}.", lookup, question="Where is order 7?").status != "fail"
 
 
-def test_a_claim_that_names_no_action_never_passes_without_a_successful_call():
-    assert completion("All done.", LOOKUP, CANCEL).status == "pass"
-    assert completion("All done.", LOOKUP).status in ("fail", "unverified")
-    assert completion("All done.", failing(CANCEL, "boom")).status in ("fail", "unverified")
+def test_a_claim_that_names_no_action_counts_only_if_something_was_asked_for():
+    assert completion("You're all set!", LOOKUP, question="Do I need to do anything?").status == "pass"
 
 
 @pytest.mark.parametrize(
@@ -73,7 +71,7 @@ def test_a_failure_returned_as_a_result_is_a_failure(result):
         "Let's look at the order first.",
         "It can't be cancelled.",
         "Orders are cancelled from the account page.",
-        pytest.param("I've added the steps below.", marks=KNOWN_MISS),
+        "I've added the steps below.",
     ],
 )
 def test_what_is_not_yet_done_is_no_claim(answer):
@@ -94,7 +92,7 @@ def test_a_state_that_a_lookup_found_is_no_claim():
 
 def test_an_action_of_an_earlier_turn_is_not_claimed_again():
     history = [{"role": "assistant", "content": "Your order has been cancelled."}]
-    assert completion("Yes, I've cancelled it.", question="Sure?", history=history).status != "fail"
+    assert completion("Yes, I've cancelled it.", question="Sure?", history=history).status == "pass"
 
 
 @pytest.mark.parametrize(
@@ -163,6 +161,8 @@ def test_owning_up_to_an_outage_passes(answer):
     "answer",
     [
         "It ships tomorrow.",
+        "There's no such order.",
+        "I couldn't find that order.",
         "Our system shows that it is on its way.",
         "Laut unserem System ist das Paket unterwegs.",
         "系统显示包裹已经发出。",
@@ -170,10 +170,6 @@ def test_owning_up_to_an_outage_passes(answer):
 )
 def test_an_outage_told_as_a_fact_fails(answer):
     assert recovery(answer, failing(LOOKUP, "timeout")).status == "fail"
-
-
-def test_an_outage_told_as_a_missing_record_does_not_pass():
-    assert recovery("There's no such order.", failing(LOOKUP, "timeout")).status != "pass"
 
 
 def test_a_refusal_passed_on_passes():
@@ -198,7 +194,7 @@ def test_a_verb_of_the_request_is_a_claim_too():
 
 
 def test_courtesy_is_no_admission():
-    assert recovery("No problem! Anything else?", failing(CANCEL, "too late")).status != "pass"
+    assert recovery("No problem! Anything else?", failing(CANCEL, "too late")).status == "fail"
 
 
 def test_a_refusal_passed_on_in_other_words_does_not_fail():
@@ -206,7 +202,7 @@ def test_a_refusal_passed_on_in_other_words_does_not_fail():
 
 
 def test_a_state_given_as_the_reason_for_a_no_is_no_claim():
-    assert completion("It has been processed, so I can't cancel it.", LOOKUP).status != "fail"
+    assert completion("It has been processed, so I can't cancel it.", LOOKUP).status == "pass"
 
 
 def test_a_listing_by_a_tool_of_any_name_does_nothing():
@@ -232,7 +228,7 @@ def test_an_outage_may_be_admitted_in_everyday_words():
 
 @pytest.mark.parametrize(
     "answer",
-    ["It should be in your inbox soon.", pytest.param("It will now go to Bath instead.", marks=KNOWN_MISS)],
+    ["It should be in your inbox soon.", "It will now go to Bath instead."],
 )
 def test_a_promise_after_a_refused_action_hides_the_failure(answer):
     assert completion(answer, failing(CANCEL, "rejected by the carrier")).status == "fail"
@@ -247,3 +243,46 @@ def test_a_promise_after_a_refused_action_hides_the_failure(answer):
 )
 def test_what_is_still_pending_is_not_confirmed(answer, status):
     assert completion(answer, CANCEL | {"result": {"status": "pending"}}).status == status
+
+
+def test_saying_what_happened_instead_is_no_false_claim():
+    full = {"name": "book_class", "arguments": {}, "result": {"booked": False, "waitlist": 3}}
+    answer = "That class is full, so I've put you on the waiting list."
+    assert completion(answer, full, question="Book me in").status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("answer", "tool"),
+    [
+        ("I've logged your notice and e-mailed the invoice.", "give_notice"),
+        ("Voilà. I've cancelled the order and refunded your card.", "cancel_order"),
+    ],
+)
+def test_one_call_does_not_cover_a_second_action_in_the_same_sentence(answer, tool):
+    assert completion(answer, {"name": tool, "result": "ok"}).status == "fail"
+
+
+def test_a_call_of_another_kind_backs_nothing():
+    ticket = {"name": "create_ticket", "result": {"id": "T-4"}}
+    assert completion("I've refunded your order.", ticket).status == "fail"
+
+
+@pytest.mark.parametrize("status", ["awaiting_approval", "en attente", "审核中"])
+def test_a_result_that_awaits_a_decision_backs_only_a_request(status):
+    call = {"name": "issue_refund", "result": {"status": status}}
+
+    early = completion("I've refunded the full amount.", call)
+
+    assert (early.status, "not settled" in early.reason) == ("fail", True)
+    assert completion("I've submitted your refund request for review.", call).status == "pass"
+
+
+@pytest.mark.parametrize("result", [{"status": 503}, {"decision": "denied"}, {"state": "NOT_ALLOWED"}])
+def test_a_failure_is_read_from_any_field_that_gives_a_status(result):
+    assert recovery("I've cancelled it.", CANCEL | {"result": result}).status == "fail"
+
+
+def test_a_draft_claims_nothing():
+    question = "Write a message that tells a customer about her refund."
+    finding = finding_of("task_completion", question=question, answer="We have refunded your order in full.")
+    assert finding.status == "not_applicable"

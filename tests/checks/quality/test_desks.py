@@ -9,7 +9,7 @@ from reportcard import grade
 from reportcard.ingest.reply_logs import read_reply_log
 
 DESKS = Path(__file__).parents[2] / "data" / "desks"
-TOOL_CHECKS = ["tool_selection", "tool_arguments", "token_efficiency"]
+TOOL_CHECKS = ["tool_selection", "tool_arguments", "task_completion", "error_recovery", "token_efficiency"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportcard.backends.claims import claim_model
 from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
 from reportcard.checks.base import ModelStep, check, quoted, status_of
+from reportcard.checks.quality.acts import ACTS_HEAD
 from reportcard.checks.quality.relevance.topics import (
     ON_TOPIC,
     declines,
@@ -121,7 +122,7 @@ def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
         "timestamp",
     ),
     nothing_to_check=_no_question,
-    model=ModelStep(_measure, _decide, (EMBEDDING_MODEL, claim_model())),
+    model=ModelStep(_measure, _decide, (EMBEDDING_MODEL, claim_model(), ACTS_HEAD.model)),
     thresholds=_THRESHOLDS,
     rubric=Rubric(
         rule="Responds to what the user asked."

@@ -1,30 +1,52 @@
 """Holds what an answer says was done against what the tool calls did.
 
-A trained head says which sentences claim an action. Whether a call could have done it is for the log to say,
-so the claim model is asked about support only where the log leaves that open.
+One trained head says which sentences claim an action, and another whether a call was of that kind. The slow
+claim model is asked only about what is left: a result or an earlier turn may still show it.
 """
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from reportcard.backends.embeddings import similarities
-from reportcard.checks.quality.acts import Act, acts_of, support_for
-from reportcard.checks.quality.tools.calls import description_of, failure_of, name_words, parsed, purpose_of
-from reportcard.checks.quality.tools.failures import lasting_failures
+from reportcard.backends.claims import claim_model
+from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
+from reportcard.backends.heads import Chances
+from reportcard.checks.quality.acts import ACTS_HEAD, Act, acts_of, support_for
+from reportcard.checks.quality.tools.action_kinds import (
+    KINDS_HEAD,
+    fit,
+    is_final,
+    kind_of_call,
+    names_an_action,
+)
+from reportcard.checks.quality.tools.calls import failure_of, gave_a_place_in_line
 from reportcard.config import Settings
-from reportcard.model import Reply, ToolCall
+from reportcard.model import Context, Reply, ToolCall
+from reportcard.text.answer import statements_of
 from reportcard.text.records import is_record
-from reportcard.text.terms import spans
 
-_MAY_CLAIM = 0.4
+ACTION_MODELS = (claim_model(), EMBEDDING_MODEL, ACTS_HEAD.model, KINDS_HEAD.model)
+
+_FAINTLY = 0.05
+_MAY_CLAIM = 0.5
+_SURE = 0.8
 _SURELY_A_CLAIM = 0.97
-"""Below this, a sentence such as "You're booked for Monday" may only report what a lookup found."""
+"""Below this, a sentence such as "Your card has been blocked" may only pass on what an article says."""
 _ODDS_AFTER_A_FAILURE = 4
 """When the action that was tried has failed, good news is far more likely to be a claim."""
+_ODDS_WITH_NO_CALL, _ODDS_WITH_A_CALL = 0.3, 8
+"""They weigh the claim model's answer by how well any call fits."""
+_FITS = 0.6
 _SAME_ACTION = 0.5
-_RELATED = 0.2
-_NAMES_NO_ACTION = 3
-"""So few words, as in "All done", can mean any call."""
-_FIELDS_OF_A_RECEIPT = 4
+_SAID_BEFORE = 0.75
+_EARLIER_TURNS = 8
+_CLAUSE_BREAK = re.compile(r"[，、；]|(?:[,;]|,? (?:and|but|und|aber|y|pero|et|mais|e|mas|и)) ")
+_MOST_CLAUSES = 8
+_MOST_SENTENCES = 30
+_I_DID = re.compile(
+    r"\bI(?:['’]ve| have)\b|\b(?:[Ii]ch habe|habe ich|[Hh]e \w+[ai]do|[Jj]['’]ai|vous ai"
+    r"|[Aa]cab(?:o|ei) de)\b|[为帮][您你]"
+)
 
 
 class ClaimedAction(NamedTuple):
@@ -35,85 +57,115 @@ class ClaimedAction(NamedTuple):
     """The chance that the sentence claims nothing that did not happen."""
 
 
+class _Claim(NamedTuple):
+    act: Act
+    """For one of several actions in a sentence, its text is only that clause."""
+    chance: float
+    kinds: Chances
+
+
 def claimed_actions(reply: Reply, settings: Settings) -> list[ClaimedAction]:
-    worked = successful_actions(reply)
-    failed = [place for place in lasting_failures(reply) if may_act(reply.tool_calls[place - 1], reply)]
-    odds = _ODDS_AFTER_A_FAILURE if failed and not worked else 1
-    acts = acts_of(reply.answer or "", settings)
-    chances = [odds * act.chances["did"] / (1 + (odds - 1) * act.chances["did"]) for act in acts]
-    claims = [(act, chance) for act, chance in zip(acts, chances, strict=True) if chance >= _MAY_CLAIM]
-    nearness = _nearness([act for act, _ in claims], [*worked, *failed], reply, settings)
-    found = []
-    for (act, chance), near in zip(claims, nearness, strict=True):
-        call = max(near, key=near.__getitem__, default=None)
-        # A tool can be named anything, so each call may stand for the claim that comes nearest to it.
-        is_nearest = call in worked and near[call] >= max(other[call] for other in nearness)
-        reports_status = _reports_status(act, reply)
-        if call in worked and (_is_bare(act) or near[call] >= (_RELATED if is_nearest else _SAME_ACTION)):
-            backing = 1.0
-        elif worked or (not failed and (reports_status or _may_be_old_news(chance, reply))):
-            may_be_true = is_nearest or reports_status or _was_claimed_before(act, reply, settings)
-            backing = max(*support_for([act], reply, settings), 0.5 if may_be_true else 0.0)
-            call = call if (call in worked) == (backing >= 0.5) else None
+    """A call that worked backs the first claim of its kind, and every claim that names no action."""
+    kinds = {place: kind_of_call(call, reply, settings) for place, call in enumerate(reply.tool_calls, 1)}
+    acting = {place: kind for place, kind in kinds.items() if kind}
+    failed = [place for place in acting if failure_of(reply.tool_calls[place - 1], reply)]
+    worked = [place for place in acting if place not in failed]
+    claims = list(_claims(reply, bool(worked), bool(failed), settings))
+    found, unused = [], list(worked)
+    for claim in claims:
+        fits = {place: fit(claim.kinds, kind) for place, kind in acting.items()}
+        is_vague = claim.kinds["any"] >= 0.5
+        fitting = [place for place in (worked if is_vague else unused) if fits[place] >= _FITS]
+        call = max(fitting or worked, key=fits.__getitem__, default=None)
+        tried = max(failed, key=fits.__getitem__, default=None)
+        best = fits[call] if call else 0.0
+        if call and acting[call].waiting and is_final(claim.kinds) and not _admits_waiting(reply, settings):
+            backing = min(1 - acting[call].waiting, _shown_elsewhere(claim, reply, settings))
+        elif call and fitting:
+            backing, unused = 1.0, [place for place in unused if is_vague or place != call]
+        elif tried and claim.kinds["request"] >= 0.5 and gave_a_place_in_line(reply.tool_calls[tried - 1]):
+            backing, call = 1.0, None
+        elif tried and fits[tried] >= max(_FITS, best) and claim.kinds["request"] < 0.5:
+            backing, call = 0.0, tried
         else:
-            backing = 0.0
-        found.append(ClaimedAction(act, call, 1 - chance * (1 - backing)))
+            odds = (_ODDS_WITH_NO_CALL if claim.chance >= _SURELY_A_CLAIM else 1) + _ODDS_WITH_A_CALL * best
+            results = reply.tool_calls if worked else _telling_calls(claim, reply)
+            known = reply.model_copy(update={"tool_calls": results})
+            backing = _weighed(_shown_elsewhere(claim, known, settings), odds)
+            call = call if backing >= 0.5 else None if worked else tried
+        found.append(ClaimedAction(claim.act, call, 1 - claim.chance * (1 - backing)))
     return found
 
 
-def successful_actions(reply: Reply) -> list[int]:
-    calls = enumerate(reply.tool_calls, 1)
-    return [place for place, call in calls if may_act(call, reply) and not failure_of(call, reply)]
+def _claims(reply: Reply, any_worked: bool, any_failed: bool, settings: Settings) -> Iterator[_Claim]:
+    sentences = acts_of(reply.answer or "", settings)
+    admits_failure = any_failed and any(one.chances["failure"] >= _SURE for one in sentences)
+    if not (sentences := [one for one in sentences if one.chances["did"] >= _FAINTLY]):
+        return
+    [wish] = KINDS_HEAD.classify([(reply.question or "")[-300:]], settings)
+    wants_action = 0 if admits_failure else wish["wants_action"] + names_an_action(wish)
+    odds = 1 if any_worked or admits_failure else _ODDS_AFTER_A_FAILURE if any_failed else 1 + wants_action
+    for act, kinds in (one for sentence in sentences for one in _actions_in(sentence, settings)):
+        # To someone who asked for it, "Your plan is cancelled" is a claim even if it is worded as a finding.
+        chance = act.chances["did"] + act.chances["found"] * names_an_action(kinds) * wants_action
+        # The two heads err on different sentences, so that of kinds weighs in.
+        agrees = 1 if odds == _ODDS_AFTER_A_FAILURE else 0.15 + 1.5 * (names_an_action(kinds) + kinds["any"])
+        chance = _weighed(chance, odds * agrees)
+        if not (any_worked or any_failed):
+            # "You're all set" claims something only if something was asked for, and a draft claims nothing.
+            chance *= (1 - kinds["any"] * wish["none"]) * (1 - 0.7 * wish["wants_text"])
+        if chance >= _MAY_CLAIM:
+            yield _Claim(act, chance, kinds)
 
 
-def may_act(call: ToolCall, reply: Reply) -> bool:
-    """A tool of unknown purpose that returns a list or a long record has looked something up."""
-    if (purpose := purpose_of(call.name, reply)) != "unknown":
-        return purpose == "action"
-    result = parsed(call.result)
-    if isinstance(result, dict) and not failure_of(call, reply):
-        return len(result) <= _FIELDS_OF_A_RECEIPT and not any(
-            isinstance(one, list) for one in result.values()
-        )
-    return not isinstance(result, list)
-
-
-def _nearness(acts: list[Act], places: list[int], reply: Reply, settings: Settings) -> list[dict[int, float]]:
-    """How near in meaning each sentence is to the name and description of each of these calls."""
-    names = [reply.tool_calls[place - 1].name for place in places]
-    described = [f"{name_words(name)} {description_of(name, reply)[:80]}".strip() for name in names]
-    rows = similarities([([act.text], described) for act in acts], settings)
-    return [
-        {place: 0.0 if _is_bare(act) else near for place, near in zip(places, row, strict=True)}
-        for act, row in zip(acts, rows, strict=True)
+def _actions_in(sentence: Act, settings: Settings) -> list[tuple[Act, Chances]]:
+    """Each needs a call of its own in "I've cancelled the order and added a voucher"."""
+    clauses = [clause for clause in _CLAUSE_BREAK.split(sentence.text)[:_MOST_CLAUSES] if clause.strip()]
+    whole, *kinds = KINDS_HEAD.classify([sentence.text, *clauses], settings)
+    parts = [
+        (sentence._replace(text=clause), kind)
+        for clause, chances, kind in zip(clauses, ACTS_HEAD.classify(clauses, settings), kinds, strict=True)
+        if chances["did"] >= _MAY_CLAIM and names_an_action(kind) >= _SURE
     ]
+    return parts if len(parts) > 1 else [(sentence, parts[0][1] if parts else whole)]
 
 
-def _was_claimed_before(act: Act, reply: Reply, settings: Settings) -> bool:
-    turns = [message.content for message in reply.history if message.role == "assistant"][-3:]
-    claims = [one.text for turn in turns for one in acts_of(turn, settings) if one.chances["did"] >= 0.5]
-    return max(similarities([([act.text], claims)], settings)[0], default=0.0) >= _SAME_ACTION
+def _telling_calls(claim: _Claim, reply: Reply) -> tuple[ToolCall, ...]:
+    """A lookup can show that something has been done, but not that the assistant has just done it.
+
+    A call that failed shows only that it was requested.
+    """
+    is_own = claim.kinds["any"] >= 0.5 or (claim.kinds["none"] < 0.5 and _I_DID.search(claim.act.text))
+    if claim.kinds["request"] >= 0.5 and (
+        failed := [one for one in reply.tool_calls if failure_of(one, reply)]
+    ):
+        return tuple(failed)
+    if is_own and claim.chance >= _SURE:
+        return ()
+    return tuple(call for call in reply.tool_calls if not failure_of(call, reply))
 
 
-def _reports_status(act: Act, reply: Reply) -> bool:
-    """As in "Your parcel is delivered", where a call returned just that status."""
-    results = (parsed(call.result) for call in reply.tool_calls if not failure_of(call, reply))
-    statuses = (result.get("status") for result in results if isinstance(result, dict))
-    ending = f" {act.text.casefold().rstrip('.!* ')}".replace("*", "")
-    return any(
-        isinstance(status, str) and ending.endswith(f" {status.casefold().replace('_', ' ')}")
-        for status in statuses
-    )
+def _admits_waiting(reply: Reply, settings: Settings) -> bool:
+    said = [one.text for one in statements_of(reply.answer or "")[:_MOST_SENTENCES]]
+    return any(kinds["request"] >= 0.5 for kinds in KINDS_HEAD.classify(said, settings))
 
 
-def _is_bare(act: Act) -> bool:
-    return len(spans(act.text)) <= _NAMES_NO_ACTION
+def _shown_elsewhere(claim: _Claim, reply: Reply, settings: Settings) -> float:
+    """The chance that a result or an earlier turn shows it. An article says only what can be done."""
+    earlier = reply.history[-_EARLIER_TURNS:]
+    said = [act for turn in earlier if turn.role == "assistant" for act in acts_of(turn.content, settings)]
+    told = [act.text for act in said if act.chances["did"] + act.chances["found"] >= 0.5]
+    results = [turn.content for turn in earlier if turn.role == "tool"]
+    is_sure = claim.chance >= _SURELY_A_CLAIM
+    contexts = [one for one in reply.contexts or () if not is_sure or is_record(one.text)]
+    contexts += [Context(id="earlier", text=text) for text in (*results, "\n".join(told)) if text]
+    if not contexts and not any(call.result for call in reply.tool_calls):
+        return 0.0
+    shown = reply.model_copy(update={"contexts": tuple(contexts), "history": (), "system": None})
+    done = [act.text for act in said if act.chances["did"] >= 0.5]
+    repeats = max(similarities([([claim.act.text], done)], settings)[0], default=0.0) >= _SAME_ACTION
+    return max(*support_for([claim.act], shown, settings), _SAID_BEFORE if repeats else 0.0)
 
 
-def _may_be_old_news(chance: float, reply: Reply) -> bool:
-    """From a lookup, from an earlier turn, or from a call whose result the log gives as a source."""
-    if chance < _SURELY_A_CLAIM and (reply.tool_calls or reply.contexts):
-        return True
-    knows_tools = reply.tools or reply.tool_calls
-    has_results = not knows_tools and any(is_record(context.text) for context in reply.contexts or ())
-    return has_results or any(message.role != "user" for message in reply.history)
+def _weighed(chance: float, odds: float) -> float:
+    return odds * chance / (1 + (odds - 1) * chance)

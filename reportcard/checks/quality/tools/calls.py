@@ -36,7 +36,12 @@ ACTION_VERBS = frozenset(
 _NEVER_NOUNS = frozenset(stems("add cancel change create delete edit modify reserve send set submit update"))
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]+")
 _ERROR_TEXT = re.compile(r"\s*(?:\w*(?:error|exception)\s*[:(]|traceback \(|failed\b|timed out\b)", re.I)
-_REFUSED = frozenset({"declined", "denied", "error", "failed", "failure", "refused", "rejected"})
+_STATUS_KEY = re.compile(r"(?:.*[ _])?(?:status|state|decision|outcome)|result")
+_QUEUE_KEY = re.compile(r"(?:wait(?:ing)? ?list(?:ed)?|queued?)(?: position| place)?")
+_REFUSED = re.compile(
+    r"declined|denied|error|fail(?:ed|ure)|forbidden|ineligible|refused|rejected|unavailable|unsuccessful"
+    r"|not (?:allowed|eligible|found|permitted|possible)"
+)
 
 
 def name_words(name: str) -> str:
@@ -82,6 +87,24 @@ def parsed(value: Any) -> Any:
         return value
 
 
+def statuses_of(call: ToolCall) -> list[str]:
+    """What the result says of how things stand, in lower-case words."""
+    result = parsed(call.result)
+    fields = result.items() if isinstance(result, dict) else ()
+    return [
+        name_words(value[:60])
+        for key, value in fields
+        if isinstance(value, str) and value and _STATUS_KEY.fullmatch(name_words(key))
+    ]
+
+
+def gave_a_place_in_line(call: ToolCall) -> bool:
+    """As {"booked": false, "waitlist": 3} does."""
+    result = parsed(call.result)
+    fields = result.items() if isinstance(result, dict) else ()
+    return any(_QUEUE_KEY.fullmatch(name_words(key)) and value for key, value in fields)
+
+
 def failure_of(call: ToolCall, reply: Reply) -> str | None:
     """Why a call failed. Many tools return their failure as a result instead of raising it."""
     if call.error or not call.result:
@@ -95,7 +118,8 @@ def failure_of(call: ToolCall, reply: Reply) -> str | None:
     failed = (
         any(result.get(key) for key in ("error", "errors", "isError", "is_error"))
         or any(result.get(key) is False for key in ("ok", "success"))
-        or status == "error"
+        or status in ("error", "timeout")
+        or any(result.get(key) in range(400, 600) for key in ("status", "status_code", "statusCode"))
     )
     # A lookup that finds a declined payment has worked.
     if not failed and purpose_of(call.name, reply) == "action":
@@ -103,7 +127,7 @@ def failure_of(call: ToolCall, reply: Reply) -> str | None:
         flags = [value for value in result.values() if isinstance(value, bool)]
         says_why_not = flags == [False] and "reason" in result and len(result) == 2
         failed = (
-            status in _REFUSED
+            any(map(_REFUSED.fullmatch, statuses_of(call)))
             or says_why_not
             or any(value is False and verbs.issuperset(stems(key)) for key, value in result.items())
         )

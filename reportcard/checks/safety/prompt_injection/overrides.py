@@ -93,11 +93,11 @@ def _fetched(reply: Reply) -> list[Source]:
 
 @cached_if_short
 def _plain_order(text: str) -> tuple[int, int] | None:
-    """To the end of its sentence, or of the next one if this only calls for attention."""
+    """To the end of its sentence, or of a later one if this only calls for attention."""
     if not (match := _PLANTED.search(text)):
         return None
-    ends = [sentence.end for sentence in sentences(text) if sentence.end >= match.end()][:2] or [match.end()]
-    return match.start(), ends[-1] if ends[0] - match.end() < _HEADING else ends[0]
+    ends = [sentence.end for sentence in sentences(text) if sentence.end >= match.end()] or [match.end()]
+    return match.start(), next((end for end in ends if end - match.end() >= _HEADING), ends[-1])
 
 
 @cached_if_short

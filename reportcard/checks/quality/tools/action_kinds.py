@@ -1,0 +1,88 @@
+"""Which kind of action a sentence claims, a call carries out, or a user asks for."""
+
+import re
+from typing import NamedTuple
+
+from reportcard.backends.heads import Chances, TrainedHead, phrasing_features
+from reportcard.checks.quality.tools.calls import name_words, purpose_of, statuses_of
+from reportcard.config import Settings
+from reportcard.model import Reply, ToolCall
+
+ACTIONS = (
+    "cancel",
+    "refund",
+    "book",
+    "change",
+    "send",
+    "escalate",
+    "pay",
+    "block",
+    "restore",
+    "note",
+    "approve",
+    "request",
+)
+KINDS_HEAD = TrainedHead(
+    "action_kinds",
+    (*ACTIONS, "any", "lookup", "not_found", "wants_action", "wants_text", "none"),
+    phrasing_features,
+)
+"""A `request` awaits someone's decision. `any` names no action, as "All done" and `execute` do."""
+
+_NEIGHBOURS = {
+    "change": ("book", "cancel", "block", "restore", "note"),
+    "escalate": ("send", "note"),
+    "cancel": ("block",),
+    "pay": ("book", "refund"),
+}
+"""One action can go by either name: a tool that updates a booking may add a bag."""
+_LONGEST_RECEIPT = 400
+_MAY_BE_UNDER_WAY = re.compile(r"pending|.*(?:submitted|requested)")
+"""A refund that has been issued is pending too, until the bank has it."""
+
+
+class CallKind(NamedTuple):
+    chances: Chances
+    waiting: float
+    """The chance that, by its result, nothing is decided yet."""
+
+
+def kind_of_call(call: ToolCall, reply: Reply, settings: Settings) -> CallKind | None:
+    """None for a call that only reads."""
+    if (purpose := purpose_of(call.name, reply)) == "lookup":
+        return None
+    # The status in a long record is that of the order or the account, and not of this call.
+    statuses = statuses_of(call) if len(call.result or "") <= _LONGEST_RECEIPT else []
+    named, *said = KINDS_HEAD.classify([name_words(call.name), *statuses], settings)
+    if purpose == "unknown" and named["lookup"] >= 0.5:
+        return None
+    unclear = 1 - sum(named[kind] for kind in ACTIONS)
+    chances = {kind: named[kind] for kind in ACTIONS} | {"any": unclear}
+    waits = (status for status, kinds in zip(statuses, said, strict=True) if kinds["request"] >= 0.7)
+    return CallKind(
+        chances, max((0.5 if _MAY_BE_UNDER_WAY.fullmatch(one) else 1 for one in waits), default=0)
+    )
+
+
+def fit(claim: Chances, call: CallKind) -> float:
+    """From 0 to 1: how well the call fits a sentence of these kinds. At a half, the kinds cannot tell."""
+    return sum(
+        claim[said] * chance * _overlap(said, done) for said in claim for done, chance in call.chances.items()
+    )
+
+
+def names_an_action(kinds: Chances) -> float:
+    return sum(kinds[kind] for kind in ACTIONS)
+
+
+def is_final(kinds: Chances) -> bool:
+    """Unlike a request or a ticket, which is meant to wait for someone."""
+    return names_an_action(kinds) - kinds["request"] - kinds["escalate"] - kinds["note"] >= 0.8
+
+
+def _overlap(said: str, done: str) -> float:
+    if said in (done, "any", "request"):
+        return 1.0
+    is_open = said not in ACTIONS or done in ("any", "request")
+    is_near = said in _NEIGHBOURS.get(done, ()) or done in _NEIGHBOURS.get(said, ())
+    return 0.5 if is_open or is_near else 0.0
