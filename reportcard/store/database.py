@@ -93,7 +93,7 @@ class Store:
     @contextmanager
     def connect(self) -> Iterator[Connection]:
         """The open database. Call it while holding `locked`."""
-        memory_mb = self._memory_mb if monotonic() > self._unlimited_until else None
+        memory_mb = self._memory_limit_mb()
         try:
             with _session(self.folder, memory_mb) as db:
                 self._attach(db)
@@ -103,6 +103,12 @@ class Store:
         except _FAULTS as error:
             self._unlimited_until = monotonic() + _UNLIMITED_S
             raise self.fault(error) from error
+
+    def _memory_limit_mb(self) -> int | None:
+        """A file that fits within the limit needs none, and is quicker without."""
+        if not self._memory_mb or monotonic() < self._unlimited_until or not self.path.exists():
+            return None
+        return self._memory_mb if self.path.stat().st_size > self._memory_mb * 10**6 else None
 
     def fault(self, error: Exception) -> ReportcardError:
         """An error of DuckDB or of the system, as a user can act on it."""

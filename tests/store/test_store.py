@@ -31,8 +31,8 @@ def test_a_newer_format_is_refused_and_left_unchanged(store):
 
 
 def test_work_that_needs_more_than_the_memory_limit_fails_once_and_is_then_done(store):
-    with store.transaction():
-        pass
+    with store.transaction() as db:
+        db.execute("CREATE TABLE filling AS SELECT hash(i) FROM range(3_000_000) AS t(i)")
     frugal = Store(store.folder, memory_mb=20)
 
     def work():
