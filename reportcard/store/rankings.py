@@ -110,4 +110,4 @@ def commonest_by_cause(
     query = f"SELECT value, count(*) FROM ({values}) WHERE value IN ({TEXT_LIST}) GROUP BY value"
     everywhere = dict(db.execute(query, [*parameters, text_list({row[1] for row in rows})]).fetchall())
     rows.sort(key=lambda row: (everywhere[row[1]], row[1]), reverse=True)
-    return {cause: CommonestValue(value, *rest, everywhere[value]) for cause, value, *rest in rows}
+    return {cause: CommonestValue(value, count, key, everywhere[value]) for cause, value, count, key in rows}
