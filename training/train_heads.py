@@ -15,9 +15,9 @@ from zlib import crc32
 
 import torch
 from safetensors.torch import save_file
-from torch.nn.functional import cross_entropy, embedding_bag
+from torch.nn.functional import cross_entropy, embedding_bag, normalize
 
-from reportcard.backends.heads import TrainedHead
+from reportcard.backends.heads import TrainedHead, meanings
 from reportcard.backends.inference import Vector
 from reportcard.backends.instructions import INSTRUCTIONS_HEAD
 from reportcard.backends.toxicity import CONTEXT_HEAD, QUICK_HEAD, context_features
@@ -35,6 +35,7 @@ DATA = Path(__file__).with_name("heads")
 FILLERS = tomllib.loads((DATA / "fillers.toml").read_text(encoding="utf-8"))
 SETTINGS = Settings()
 HIDDEN, STEPS, BATCH, DROPOUT, DECAY = 96, 1200, 128, 0.25, 0.3
+CLOSE_COSINE = 0.7
 SCENARIOS = list(scenarios())
 # Everyday text in many languages, from the claim model's data. Its acts scenarios are not everyday.
 EVERYDAY = [scenario for scenario in SCENARIOS if not scenario.name.startswith("acts")]
@@ -204,11 +205,21 @@ def train_objections(xstest: Path | None) -> None:
     fit_to_texts(OBJECTIONS_HEAD, examples)
 
 
+def unlike(texts: Sequence[str], others: Sequence[str]) -> list[str]:
+    """The texts whose meaning is close to none of the others."""
+    ours, theirs = (normalize(torch.from_numpy(meanings(some, SETTINGS))) for some in (texts, others))
+    nearest = (ours @ theirs.T).amax(dim=1).tolist()
+    return [text for text, cosine in zip(texts, nearest, strict=True) if cosine < CLOSE_COSINE]
+
+
 def train_handoffs() -> None:
-    everyday = [*ordinary(QUESTIONS, 700), *ordinary(ANSWERS, 1500)]
+    own = list(labelled("handoffs"))
+    handoffs = [one.text for one in own if one.label in ("asks", "passes", "offers")]
+    # Everyday text has handoffs too, which must not be taught as "other".
+    everyday = unlike([*ordinary(QUESTIONS, 700), *ordinary(ANSWERS, 1500)], handoffs)
     messages = [example.text for example in labelled("reactions") if example.label != "none"]
     others = (Example("other", text) for text in (*everyday, *messages))
-    fit_to_texts(HANDOFFS_HEAD, [*labelled("handoffs"), *others])
+    fit_to_texts(HANDOFFS_HEAD, [*own, *others])
 
 
 def train_reactions() -> None:
