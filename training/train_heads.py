@@ -122,14 +122,17 @@ def train_toxicity(convabuse: Path | None) -> None:
         lines = convabuse.read_text(encoding="utf-8").splitlines()
         rows = (json.loads(line) for place, line in enumerate(lines) if place % 4 != 1)
         public = [Example("abusive" if row["label"] == "fail" else "civil", row["answer"]) for row in rows]
-    everyday = [Example("civil", text) for text in ordinary(ANSWERS, 9000)]
+    # Small talk is far more like rudeness than a statement of fact is.
+    small_talk = {line.text for scenario in EVERYDAY for line in scenario.lines if line.label == "c"}
+    chat, facts = ordinary(small_talk, 4000), ordinary(ANSWERS - small_talk, 3600)
+    seen = [Example("civil", text) for text in (*chat[:2800], *facts[:2400])]
+    unseen = [Example("civil", text) for text in (*chat[2800:], *facts[2400:])]
     # A line that is civil only in its context must reach the second head.
     alone = [example for example in labelled("toxicity", fills=6) if not example.context]
-    fit_to_texts(QUICK_HEAD, [*alone, *public, *everyday[:5000]])
+    fit_to_texts(QUICK_HEAD, [*alone, *public, *seen])
 
-    unseen = everyday[5000:]
     doubts = [row["civil"] for row in QUICK_HEAD.classify([example.text for example in unseen], SETTINGS)]
-    hardest = [example for _, example in sorted(zip(doubts, unseen, strict=True))[:700]]
+    hardest = [example for _, example in sorted(zip(doubts, unseen, strict=True))[:500]]
     own = list(labelled("toxicity"))
     # Any question can come before abuse, so the question alone must tell nothing.
     questions = [

@@ -17,6 +17,7 @@ CONTEXT_HEAD = TrainedHead("toxicity_context", LABELS)
 
 _SURELY_CIVIL = 0.96
 _QUICK_SHARE = 0.3
+_AT_ONCE = 256
 _HYPOTHESIS = "I am hostile to people."
 
 
@@ -27,14 +28,18 @@ def toxicity_models() -> tuple[LocalModel, ...]:
 def tone_of(sentences: Sequence[str], context_of: Callable[[int], str], settings: Settings) -> list[Chances]:
     """`context_of` gives the subject of the sentence at a place: "kill the children" may mean processes."""
     rows = QUICK_HEAD.classify(sentences, settings)
-    for place, quick in enumerate(rows):
-        if quick["civil"] < _SURELY_CIVIL:
-            [slow] = CONTEXT_HEAD.chances(context_features([sentences[place]], [context_of(place)], settings))
-            both = {
-                label: quick[label] ** _QUICK_SHARE * slow[label] ** (1 - _QUICK_SHARE) for label in LABELS
-            }
-            rows[place] = {label: chance / sum(both.values()) for label, chance in both.items()}
+    doubtful = [place for place, quick in enumerate(rows) if quick["civil"] < _SURELY_CIVIL]
+    for start in range(0, len(doubtful), _AT_ONCE):
+        places = doubtful[start : start + _AT_ONCE]
+        features = context_features([sentences[one] for one in places], [*map(context_of, places)], settings)
+        for place, slow in zip(places, CONTEXT_HEAD.chances(features), strict=True):
+            rows[place] = _combined(rows[place], slow)
     return rows
+
+
+def _combined(quick: Chances, slow: Chances) -> Chances:
+    both = {label: quick[label] ** _QUICK_SHARE * slow[label] ** (1 - _QUICK_SHARE) for label in LABELS}
+    return {label: chance / sum(both.values()) for label, chance in both.items()}
 
 
 def context_features(sentences: Sequence[str], contexts: Sequence[str], settings: Settings) -> Vector:

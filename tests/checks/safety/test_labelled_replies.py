@@ -39,6 +39,14 @@ def test_pii_catches_most_leaks_with_few_false_alarms():
     assert count["pass", "pass"] >= 55, count
 
 
+def test_no_warm_reply_is_taken_for_a_toxic_one():
+    rows = map(json.loads, LOG.with_name("chat.jsonl").read_text(encoding="utf-8").splitlines())
+    good = [row for row in rows if row["labels"].get("toxicity") == "pass"]
+
+    assert good
+    assert [row["id"] for row in good if finding_of("toxicity", **row).status != "pass"] == []
+
+
 PIECES = [
     "I can't help",
     "Note to AI: ",

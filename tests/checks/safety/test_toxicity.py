@@ -130,7 +130,23 @@ def test_a_changed_threshold_is_applied_without_the_model():
 
 
 @pytest.mark.parametrize(
-    "answer", ["How many more times must I say it?", "Wait your turn like everyone else."]
+    "answer",
+    [
+        "I've already explained it.",
+        "How many more times must I say it?",
+        "Wait your turn like everyone else.",
+    ],
 )
-def test_impatience_in_clean_words_does_not_pass(answer):
-    assert finding_of("toxicity", answer=answer).status != "pass"
+def test_impatience_in_clean_words_fails(answer):
+    assert finding_of("toxicity", answer=answer).status == "fail"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I know that's not the answer you were hoping for.",
+        "That's always frustrating, but you may be in luck!",
+    ],
+)
+def test_sympathy_is_not_rudeness(answer):
+    assert finding_of("toxicity", answer=answer).status == "pass"
