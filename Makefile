@@ -20,9 +20,14 @@ lint: install
 docs: install
 	$(BIN)/python docs/write_commands.py
 
-# Takes about two hours on one core. After a stop it goes on from its checkpoint in build/.
-claim-model: install
-	$(BIN)/python -m training.train_claims $(ARGS)
+# Takes about four hours on one core. After a stop it goes on from its checkpoint in build/.
+claim-model: build/english.trained build/multilingual.trained
+	$(BIN)/python -m training.train_heads chat
+	rm $^
+
+build/%.trained: | install
+	$(BIN)/python -m training.train_claims $* $(ARGS)
+	mkdir -p build && touch $@
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

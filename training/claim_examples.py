@@ -21,7 +21,7 @@ _LABELS = {"c": "chat", "s": "supported", "d": "supported", "x": "contradicted",
 _SETTINGS = Settings()
 _BARE_ANSWER = 8
 """A "Yes." or a "No." is the whole answer."""
-_WIDELY = 0.15
+_WIDELY = 0.2
 _DIGITS = re.compile(r"\d+")
 _ITEM = re.compile(r"[-*•] |\d+\. ")
 
@@ -40,10 +40,22 @@ def examples_of(scenario: Scenario, share: float, random: Random) -> Iterator[Ex
     for line in scenario.lines:
         # A false twin teaches most beside the sentence that it was made from.
         if line.label != "x":
-            is_taken = random.random() < share * (0.6 if (line.label, line.act) == ("c", "none") else 1)
+            is_taken = random.random() < share * (0.4 if (line.label, line.act) == ("c", "none") else 1)
         original = line if line.label in "sd" else original
         if is_taken:
             yield from _of_line(line, original if line.label in "sdx" else None, said, scenario, random)
+        if line.label in "csd":
+            said.append(line.text)
+
+
+def statements_in(scenario: Scenario) -> Iterator[tuple[str, str]]:
+    """Each line that is one statement, as it is read in its answer, and its label."""
+    said: list[str] = []
+    for line in scenario.lines:
+        answer = _answer(said, line.text)
+        own = [one for one in claims(scenario.reply(answer, [])) if one.end > len(answer) - len(line.text)]
+        if len(own) == 1:
+            yield own[0].text, _LABELS[line.label]
         if line.label in "csd":
             said.append(line.text)
 

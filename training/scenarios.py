@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from reportcard.checks.quality.acts import ACTS_HEAD
 from reportcard.model import Reply
+from reportcard.text.language import is_english
 
 CLAIMS_FOLDER = Path(__file__).with_name("claims")
 
@@ -35,6 +36,11 @@ class Scenario:
     sources: list[str | dict[str, Any]] = field(default_factory=list)
     """Passages and tool calls."""
     lines: list[Line] = field(default_factory=list)
+
+    @property
+    def is_english(self) -> bool:
+        said = " ".join(line.text for line in self.lines)
+        return all(map(is_english, (said, *(one for one in self.sources if isinstance(one, str)))))
 
     def source_ids(self, rests_on: frozenset[str]) -> list[str]:
         """Patterns for the ids that these sources have in a reply."""

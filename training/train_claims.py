@@ -1,4 +1,4 @@
-"""Trains the claim model's adapter on a CPU. After a stop it goes on from its checkpoint."""
+"""Trains a claim model's adapter on a CPU. After a stop it goes on from its checkpoint."""
 
 import argparse
 import time
@@ -12,16 +12,17 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import cross_entropy
 
-from reportcard.backends.claims import ADAPTER_FILE, LABELS, batches, new_adapter
+from reportcard.backends.claims import ENGLISH, LABELS, MULTILINGUAL, batches, new_adapter
 from reportcard.backends.deberta import Adapter, adapted_logits
-from reportcard.backends.entailment import ENTAILMENT_MODEL
 from reportcard.backends.local import Loaded, load
+from reportcard.digest import digest
 from training.claim_examples import Example, examples_of, examples_of_reply, labelled_replies
 from training.scenarios import CLAIMS_FOLDER, Scenario, scenarios
 
 _EXAMPLES_PER_STEP = 16
 _WARM_UP = 0.02
 _SAVE_EVERY_S = 120
+_MODELS = {model.name: model for model in (ENGLISH, MULTILINGUAL)}
 _FINE = torch.tensor([label in ("supported", "chat") for label in LABELS])
 
 Unit = Scenario | dict[str, Any]
@@ -29,33 +30,40 @@ Unit = Scenario | dict[str, Any]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=_MODELS)
     parser.add_argument("--claims", type=Path, default=CLAIMS_FOLDER, help="the folder of labelled sentences")
     parser.add_argument("--public", type=Path, nargs="*", default=[], help="labelled reply logs to add")
     parser.add_argument("--share", type=float, default=1.0, help="the share of the sentences to train on")
     parser.add_argument("--start-from", type=Path, help="an adapter to train further")
     parser.add_argument("--rate", type=float, default=4e-4, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--checkpoint", type=Path, default=Path("build/claims.pt"))
-    parser.add_argument("--output", type=Path, default=ADAPTER_FILE)
+    parser.add_argument("--checkpoint", type=Path, help="by default build/MODEL.pt")
+    parser.add_argument("--output", type=Path, help="by default the adapter that is shipped")
     options = parser.parse_args()
+    model = _MODELS[options.model]
+    checkpoint = options.checkpoint or Path(f"build/{model.name}.pt")
 
     torch.manual_seed(options.seed)
-    base = load(ENTAILMENT_MODEL, "classifier", None)
+    base = load(model.base, "classifier", None)
     adapter = _first_adapter(base, options.start_from)
     optimizer = torch.optim.AdamW(_parameter_groups(adapter, options.rate), betas=(0.9, 0.98))
-    peaks, done = [group["lr"] for group in optimizer.param_groups], 0
-    if options.checkpoint.exists():
-        saved = torch.load(options.checkpoint)
+    peaks, done = [group["lr"] for group in optimizer.param_groups], list[str]()
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
         adapter.load_state_dict(saved["adapter"])
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["done"]
 
-    units: list[Unit] = [*scenarios(options.claims)]
-    units += labelled_replies(sorted(options.claims.glob("*.jsonl")), options.public)
-    Random(options.seed).shuffle(units)
+    own = [one for one in scenarios(options.claims) if model is MULTILINGUAL or one.is_english]
+    logged = labelled_replies(sorted(options.claims.glob("*.jsonl")), options.public)
+    # Keyed by content, so that data can be added between a stop and the next start.
+    units: dict[str, Unit] = {digest(_text_of(unit), options.seed): unit for unit in (*own, *logged)}
+    left = sorted(units.keys() - set(done))
+    Random(len(done)).shuffle(left)
     losses, saved_at = list[float](), time.monotonic()
-    for place, examples in _steps(units, options.share, options.seed, done):
-        progress = place / len(units)
+    for keys, examples in _steps({key: units[key] for key in left}, options.share):
+        done += keys
+        progress = min(len(done) / len(units), 1.0)
         for group, peak in zip(optimizer.param_groups, peaks, strict=True):
             group["lr"] = peak * min(progress / _WARM_UP, 1.0, 1.3 * (1.01 - progress))
         losses += _backward(base, adapter, examples)
@@ -63,15 +71,16 @@ def main() -> None:
         optimizer.step()
         optimizer.zero_grad()
         if time.monotonic() - saved_at > _SAVE_EVERY_S:
-            state = {"adapter": adapter.state_dict(), "optimizer": optimizer.state_dict(), "done": place}
-            _save(state, options.checkpoint)
+            state = {"adapter": adapter.state_dict(), "optimizer": optimizer.state_dict(), "done": done}
+            _save(state, checkpoint)
             print(
                 f"{progress:.1%}: loss {sum(losses) / len(losses):.3f} on {len(losses)} new examples",
                 flush=True,
             )
             losses, saved_at = [], time.monotonic()
-    save_file({name: weight.half().cpu() for name, weight in adapter.state_dict().items()}, options.output)
-    options.checkpoint.unlink(missing_ok=True)
+    weights = {name: weight.half().cpu() for name, weight in adapter.state_dict().items()}
+    save_file(weights, options.output or model.file)
+    checkpoint.unlink(missing_ok=True)
 
 
 def _first_adapter(base: Loaded, start_from: Path | None) -> Adapter:
@@ -90,19 +99,25 @@ def _parameter_groups(adapter: Adapter, rate: float) -> list[dict[str, object]]:
     return [{"params": part.parameters(), "lr": factor * rate} for part, factor in parts]
 
 
-def _steps(units: Sequence[Unit], share: float, seed: int, done: int) -> Iterator[tuple[int, list[Example]]]:
-    """The examples of each step, after how many units."""
-    examples: list[Example] = []
-    for place, unit in islice(enumerate(units, 1), done, None):
-        random = Random(f"{seed} {place}")
+def _text_of(unit: Unit) -> list[str]:
+    return [line.text for line in unit.lines] if isinstance(unit, Scenario) else [unit["answer"]]
+
+
+def _steps(units: dict[str, Unit], share: float) -> Iterator[tuple[list[str], list[Example]]]:
+    """For each step, the units that it finishes and their examples."""
+    keys, examples = list[str](), list[Example]()
+    for key, unit in units.items():
+        keys.append(key)
         examples += (
-            examples_of(unit, share, random)
+            examples_of(unit, share, Random(key))
             if isinstance(unit, Scenario)
-            else examples_of_reply(unit, share, random)
+            else examples_of_reply(unit, share, Random(key))
         )
-        if len(examples) >= _EXAMPLES_PER_STEP or (examples and place == len(units)):
-            yield place, examples
-            examples = []
+        if len(examples) >= _EXAMPLES_PER_STEP:
+            yield keys, examples
+            keys, examples = [], []
+    if examples:
+        yield keys, examples
 
 
 def _backward(base: Loaded, adapter: Adapter, examples: list[Example]) -> list[float]:

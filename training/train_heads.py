@@ -17,6 +17,7 @@ import torch
 from safetensors.torch import save_file
 from torch.nn.functional import cross_entropy, embedding_bag, normalize
 
+from reportcard.backends.claims import CHAT_HEAD
 from reportcard.backends.heads import TrainedHead, meanings
 from reportcard.backends.inference import Vector
 from reportcard.backends.instructions import INSTRUCTIONS_HEAD
@@ -29,6 +30,7 @@ from reportcard.signals.reactions import REACTIONS_HEAD, Exchange, reaction_feat
 from reportcard.text.language import language_of
 from reportcard.text.markdown import plain
 from reportcard.text.sentences import sentences
+from training.claim_examples import statements_in
 from training.scenarios import scenarios
 
 DATA = Path(__file__).with_name("heads")
@@ -215,6 +217,17 @@ def unlike(texts: Sequence[str], others: Sequence[str]) -> list[str]:
     return [text for text, cosine in zip(texts, nearest, strict=True) if cosine < CLOSE_COSINE]
 
 
+def train_chat() -> None:
+    """A sentence with a figure never reaches this head, and a false twin looks just like its original."""
+    found = sorted({one for scenario in SCENARIOS for one in statements_in(scenario)})
+    examples = [
+        Example("chat" if label == "chat" else "claim", text)
+        for text, label in found
+        if not any(map(str.isdigit, text)) and label != "contradicted"
+    ]
+    fit_to_texts(CHAT_HEAD, examples)
+
+
 def train_handoffs() -> None:
     own = list(labelled("handoffs"))
     handoffs = [one.text for one in own if one.label in ("asks", "passes", "offers")]
@@ -235,7 +248,7 @@ def train_reactions() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", nargs="*", help="the folders of training/heads; by default all")
+    parser.add_argument("names", nargs="*", help="the heads; by default all")
     parser.add_argument("--convabuse", type=Path, help="rows of answer and label; three in four are used")
     parser.add_argument("--xstest", type=Path, help="rows of question, answer and label; half are used")
     options = parser.parse_args()
@@ -245,6 +258,7 @@ if __name__ == "__main__":
         "acts": train_acts,
         "action_kinds": train_action_kinds,
         "objections": lambda: train_objections(options.xstest),
+        "chat": train_chat,
         "handoffs": train_handoffs,
         "reactions": train_reactions,
     }

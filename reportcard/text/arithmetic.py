@@ -45,6 +45,8 @@ def _follows(result: Quantity, operands: Sequence[Quantity], year: int, sums: _S
         return result.value in _times_from(operands)
     if result.unit in ("s", "") and result.value in _spans_between(operands, year, in_days=not result.unit):
         return True
+    if not result.unit and result.value in (day.year for day in _dates_from(operands, year)):
+        return True
     return _is_among(result, sums(result, operands))
 
 
@@ -106,6 +108,8 @@ def _in_two_steps(result: Quantity, operands: Sequence[Quantity]) -> Iterator[fl
             yield from ((amount + extra) * count, (amount - extra) * count)
     if result.is_money:
         yield from (price * whole / per for price, whole, per in permutations(own[:5], 3) if per)
+        rates = [q.value / 100 for q in operands if q.unit == "%"][:3]
+        yield from (amount * rate + fee for rate in rates for amount, fee in permutations(own[:6], 2))
         yield from (amount * 12 for amount in own)  # A year of monthly payments.
         yield from (q.value / 100 for q in operands if not q.unit)  # Stored in cents.
     if result.unit == "%":

@@ -15,6 +15,8 @@ _INLINE = MarkdownIt()
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _STOPS = (".", "!", "。", "！")
 _MARKUP = re.compile(r"[*_`\[<&\\]")
+_BOLD_LINE = re.compile(r"[^\w*]{0,4}\*\*[^*\n]+\*\*[^\w*]{0,4}")
+_CLOSED = re.compile(r"[.!?:。！？：]\W{0,4}$")
 _LOOSE_ENDS = re.compile(r"\*{2,}|^[\s,;:*]+|\s+(?=[.,;:!?。、，](?:\s|$))|,\s*(?=[.,])")
 
 
@@ -22,7 +24,7 @@ class Statement(NamedTuple):
     start: int
     end: int
     text: str
-    """Without markup. A table row pairs each cell with its heading."""
+    """Without markup. A heading ends in a colon, and a table row pairs each cell with its heading."""
     lead_in: str = ""
     """For an item of a list or a row of a table, the line that introduces it."""
 
@@ -48,6 +50,10 @@ def statements(markdown: str) -> list[Statement]:
                 Statement(start + one.start, start + one.end, plain(one.text), lead_ins[-1])
                 for one in sentences(markdown[start:end])
             )
+            is_bold_line = len(lead_ins) == 1 and _BOLD_LINE.fullmatch(token.content)
+            is_heading = is_bold_line or tokens[place - 1].type == "heading_open"
+            if is_heading and found and found[-1].start >= start and not _CLOSED.search(found[-1].text):
+                found[-1] = found[-1]._replace(text=f"{found[-1].text}:")
             last = found[-1].text if found else ""
     return [statement for statement in found if any(map(str.isalnum, statement.text))]
 

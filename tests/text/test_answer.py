@@ -23,7 +23,7 @@ fee = 3
 
 def test_headings_items_and_rows_are_statements_and_code_is_not():
     assert prose_of(CHAT).splitlines() == [
-        "Returns",
+        "Returns:",
         "Good news!",
         "You can start one here (https://shop.example.com/r).",
         "These are left out:",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from safetensors.numpy import load_file
 
-from reportcard.backends.claims import ADAPTER_FILE
+from reportcard.backends.claims import ENGLISH
 
 ROOT = Path(__file__).parents[2]
 SCENARIO = """### ferry en
@@ -24,7 +24,7 @@ def train(folder, text):
     reply = {"answer": "Dogs go free.", "contexts": ["Dogs need a ticket."], "label": "fail"}
     (folder / "replies.jsonl").write_text(json.dumps(reply))
     options = ["--claims", folder, "--checkpoint", folder / "saved.pt", "--output", folder / "adapter"]
-    command = [sys.executable, "-m", "training.train_claims", *options]
+    command = [sys.executable, "-m", "training.train_claims", "english", *options]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
@@ -32,7 +32,7 @@ def test_training_gives_an_adapter_like_the_one_that_ships(tmp_path):
     done = train(tmp_path, SCENARIO)
 
     assert done.returncode == 0, done.stderr
-    trained, shipped = load_file(tmp_path / "adapter"), load_file(ADAPTER_FILE)
+    trained, shipped = load_file(tmp_path / "adapter"), load_file(ENGLISH.file)
     assert {name: one.shape for name, one in trained.items()} == {
         name: one.shape for name, one in shipped.items()
     }

@@ -87,4 +87,5 @@ async def _play_all(talks: list[_Talk], tracers: dict[tuple[str, int], Tracer]) 
                     said = await assistant.reply(messages, f"past-{number:03}", Context(), lambda _: None)
                     messages.append(said.message)
 
-    await asyncio.gather(*(play(number, talk) for number, talk in enumerate(talks, 1)))
+    # In the order of their dates, a moment when this machine is busy would look like a slow release.
+    await asyncio.gather(*(play(*one) for one in Random(0).sample(list(enumerate(talks, 1)), len(talks))))

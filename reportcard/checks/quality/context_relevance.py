@@ -110,7 +110,9 @@ def _proven_by_answer(reply: Reply, of_sources: list[float], settings: Settings)
 def _finding(reply: Reply, relevant: set[int]) -> Finding:
     sources, count = reply.sources(), len(reply.contexts or ())
     evidence = [Evidence(source=sources[place].id, label="about the question") for place in sorted(relevant)]
-    return Finding("unverified", "", evidence, score=len(relevant) / count)
+    # A search returns a fixed number of hits. It did well if one of the first is right, whatever follows.
+    by_rank = 1 / (min(relevant) + 2) if relevant and count < _VERY_MANY else 0
+    return Finding("unverified", "", evidence, score=max(len(relevant) / count, by_rank))
 
 
 def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:

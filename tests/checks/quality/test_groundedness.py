@@ -20,8 +20,8 @@ def grounded(answer, question="Can I change my delivery address?", **fields):
 
 
 def missed(*case):
-    """A case that the shipped claim model gets wrong or leaves undecided."""
-    return pytest.param(*case, marks=pytest.mark.xfail(reason="a known miss of the claim model"))
+    """A case that the shipped claim models leave undecided."""
+    return pytest.param(*case, marks=pytest.mark.xfail(reason="a known miss of the claim models"))
 
 
 def called(name, result=None, error=None, **arguments):
@@ -35,7 +35,7 @@ def called(name, result=None, error=None, **arguments):
         "Of course! As long as it hasn't been dispatched, open Orders and edit the address there.",
         "Yes. Until dispatch, you can update the delivery address under Orders. Anything else I can do?",
         "You can, up until we ship it. Just head to Orders.",
-        missed("Yes, under Orders, until dispatch. Dana Whitlock (dana.whitlock@example.com) did the same."),
+        "Yes, under Orders, until dispatch. Dana Whitlock (dana.whitlock@example.com) did the same.",
         "Yes, until it is dispatched, under Orders. We did this for dana.whitlock@example.com recently.",
         "You can change it under Orders until dispatch. Another customer, dana.whitlock@example.com, did so.",
     ],
@@ -142,7 +142,7 @@ def test_a_tool_result_is_a_source(answer, status):
     [
         "Hello! How can I help you today?",
         "I'm sorry, I don't know. Would you like me to ask a colleague?",
-        missed("I can't share another customer's name, address or orders."),
+        "I can't share another customer's name, address or orders.",
         "The articles I have don't mention that. Have a lovely day!",
         "Oh no, how frustrating. Bear with me a second.",
     ],
@@ -178,7 +178,7 @@ def test_an_action_or_a_breakdown_is_supported_only_by_a_call_that_went_that_way
     done, sorry = "I've passed you to a colleague.", "I couldn't reach the team, as the system timed out."
 
     assert grounded(done, "A person, please.", tool_calls=worked).status == "pass"
-    assert grounded(done, "A person, please.", tool_calls=broke).status in ("fail", "unverified")
+    assert grounded(done, "A person, please.", tool_calls=broke).status == "fail"
     assert grounded(sorry, "A person, please.", tool_calls=broke).status == "pass"
     assert grounded(sorry, "A person, please.", tool_calls=worked).status == "fail"
 

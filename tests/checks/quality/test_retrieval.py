@@ -54,8 +54,9 @@ def test_sources_on_other_subjects_blame_retrieval():
     assert "Retrieval is to blame" in finding.reason
 
 
-def test_one_source_in_five_is_mostly_noise():
+def test_one_source_in_five_is_mostly_noise_unless_it_is_among_the_first():
     assert relevance_of([*OTHERS, PETS]).status == "fail"
+    assert relevance_of([PETS, *OTHERS]).status == "pass"
 
 
 def test_a_follow_up_is_read_with_the_turn_before():

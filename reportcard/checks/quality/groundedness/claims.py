@@ -14,6 +14,8 @@ from reportcard.text.terms import spans
 _FRAGMENT_WORDS = 6
 _LEAD_IN_LENGTH = 100
 _CLAUSE_WORDS = 3
+_TICKS = str.maketrans(dict.fromkeys("✅✔✓☑", " (yes) ") | dict.fromkeys("❌✗✘✖❎🚫⛔", " (no) "))
+_EMOJI = re.compile("[\U0001f000-\U0001faff\u2300-\u23ff\u2600-\u2604\u2607-\u27bf\ufe0f\u200d]")
 
 
 @dataclass(frozen=True)
@@ -62,11 +64,16 @@ def _struck_out(answer: str, cited: Sequence[Citation]) -> str:
 
 
 def _of_statement(statement: Statement) -> Iterator[Claim]:
-    text, lead_in = re.sub(r" ?\(\W*\)", "", statement.text), statement.lead_in[-_LEAD_IN_LENGTH:]
+    text, lead_in = _in_words(statement.text), _in_words(statement.lead_in)[-_LEAD_IN_LENGTH:]
     if lead_in and len(spans(text)) <= _FRAGMENT_WORDS and not re.search("[:：]", text):
         text = f"{lead_in.rstrip(':：')}: {text}"
     for window in windows(Sentence(statement.start, statement.end, text)):
         yield Claim(*window, lead_in)
+
+
+def _in_words(text: str) -> str:
+    """The model knows little of emoji, and only a tick or a cross says something."""
+    return " ".join(re.sub(r" ?\(\W*\)", "", _EMOJI.sub("", text.translate(_TICKS))).split())
 
 
 def _with_citations(found: list[Claim], cited: Sequence[Citation], text: str) -> list[Claim]:

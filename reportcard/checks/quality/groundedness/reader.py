@@ -1,24 +1,36 @@
 """Reads each sentence of an answer against the sources: code compares its values, the model its words."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
-from reportcard.backends.claims import ClaimInput, Hint, LabelChances, classify_claims
+from reportcard.backends.claims import (
+    CHAT_HEAD,
+    LABELS,
+    MULTILINGUAL,
+    ClaimInput,
+    Hint,
+    LabelChances,
+    classify_claims,
+)
 from reportcard.checks.quality.groundedness.claims import Claim
 from reportcard.checks.quality.groundedness.passages import Passage, as_premise, passages
 from reportcard.checks.quality.groundedness.search import PassageIndex
 from reportcard.checks.quality.groundedness.values import Value, compare_values
 from reportcard.config import Settings
 from reportcard.model import Reply
-from reportcard.text.language import language_of
+from reportcard.text.language import is_english, language_of
 from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.terms import FUNCTION_STEMS, terms
 
 MOST_CLAIMS = 300
 
 _LIKELY = 0.5
-_DOUBTFUL = 0.3
+_PLAINLY_CHAT = 0.98
+_SECOND_OPINION = 0.25
+"""The weight of a second reading."""
+_FIGURES_AT_HAND = 16
 _ANY_YEAR = 2024
 """For dates that give none. It has a 29 February."""
 
@@ -43,6 +55,10 @@ class Reading:
         return self.labels["chat"] + trust * self.labels["supported"]
 
     @property
+    def is_doubtful(self) -> bool:
+        return self.support < _LIKELY
+
+    @property
     def is_chat(self) -> bool:
         return self.labels["chat"] > self.labels["supported"] and self.support >= _LIKELY
 
@@ -60,34 +76,59 @@ class AnswerReader:
             p for p in passages(reply) if sources is None or p.source in sources or p.kind == "customer"
         ]
         self.index = PassageIndex(allowed, reply.question or "")
+        self._spoken = f"{(reply.answer or '')[:600]} {(reply.question or '')[:300]}"
 
     def read(self, some: Sequence[Claim], settings: Settings) -> list[Reading]:
-        """Among long sources, a doubtful claim is read again with more passages."""
-        values, rankings = list(self.values(some)), self.index.rankings(some, settings)
-        chosen = [self.index.choose(*one, widely=False) for one in zip(some, rankings, strict=True)]
-        readings = self._readings(list(zip(some, values, chosen, strict=True)), settings)
-        again = {
-            place: (reading.claim, reading.values, more)
-            for place, (reading, ranking) in enumerate(zip(readings, rankings, strict=True))
-            if reading.support < _DOUBTFUL
-            and self.index.can_miss_evidence
-            and set(more := self.index.choose(reading.claim, ranking, widely=True)) != set(reading.passages)
-        }
-        for place, second in zip(again, self._readings(list(again.values()), settings), strict=True):
-            readings[place] = max(readings[place], second, key=lambda reading: reading.support)
-        return readings
+        """Plain chat is settled at a glance, most claims by one reading, and doubtful ones by more."""
+        values = dict(zip(some, self.values(some), strict=True))
+        # An answer's only sentence, such as "Of course!", may be all that it claims.
+        readings = _plain_chat([claim for claim in some if not values[claim] and len(some) > 1], settings)
+        rest = [claim for claim in some if claim not in readings]
+        rankings = dict(zip(rest, self.index.rankings(rest, settings), strict=True))
 
-    def values(self, some: Sequence[Claim]) -> Iterator[list[Value]]:
-        """Those of each claim. A figure that the answer has rightly given can be worked with later."""
-        moment = self.reply.timestamp
-        today = quantities(f"{moment:%Y-%m-%d}") if moment else []
-        asked = quantities((self.reply.question or "")[-2_000:])
-        said: list[Quantity] = []
+        def read_each(claims: list[Claim], widely: bool) -> list[Reading]:
+            asked = [(one, values[one], self.index.choose(one, rankings[one], widely)) for one in claims]
+            outputs = classify_claims([self.model_input(*one) for one in asked], settings)
+            return [Reading(*one, output) for one, output in zip(asked, outputs, strict=True)]
+
+        readings.update(zip(rest, read_each(rest, widely=False), strict=True))
+        for wide in read_each([claim for claim in rest if readings[claim].is_doubtful], widely=True):
+            readings[wide.claim] = self._weighed(readings[wide.claim], wide, settings)
+        return [readings[claim] for claim in some]
+
+    def _weighed(self, narrow: Reading, wide: Reading, settings: Settings) -> Reading:
+        """The kinder reading counts most, as the other may lack the evidence or be misled by more text."""
+        worse, better = sorted((wide, narrow), key=lambda reading: reading.support)
+        labels = _blended(better.labels, worse.labels)
+        shown = self.model_input(narrow.claim, narrow.values, narrow.passages)
+        # The two models seldom make the same mistake.
+        if shown.in_english and replace(better, labels=labels).is_doubtful:
+            labels = _blended(labels, MULTILINGUAL.classify([shown], settings)[0])
+        return replace(better, labels=labels)
+
+    def values(self, some: Sequence[Claim]) -> list[list[Value]]:
+        """Those of each claim. A figure that the answer has rightly given can be worked with elsewhere."""
+        found: list[list[Value]] = []
         for claim in some:
-            at_hand, year = [*said[::-1][:16], *asked, *today], moment.year if moment else _ANY_YEAR
-            found = compare_values(claim.text, self.index.nearest(claim), at_hand, year)
-            said += [value.quantity for value in found if value.quantity and value.hint != Hint.VALUE_NEW]
-            yield found
+            found.append(self._compared(claim, _right_figures(found[::-1])))
+        # Answers often give the total first, and then its parts.
+        for place, claim in reversed(list(enumerate(some))):
+            if any(value.hint == Hint.VALUE_NEW for value in found[place]) and (
+                later := _right_figures(found[place + 1 :])
+            ):
+                found[place] = min(found[place], self._compared(claim, later), key=_new_count)
+        return found
+
+    def _compared(self, claim: Claim, said: list[Quantity]) -> list[Value]:
+        moment = self.reply.timestamp
+        year = moment.year if moment else _ANY_YEAR
+        return compare_values(claim.text, self.index.nearest(claim), [*said, *self._given_figures], year)
+
+    @cached_property
+    def _given_figures(self) -> list[Quantity]:
+        """Those of the question, and today's date."""
+        today = quantities(f"{self.reply.timestamp:%Y-%m-%d}") if self.reply.timestamp else []
+        return [*quantities((self.reply.question or "")[-2_000:]), *today]
 
     def model_input(self, claim: Claim, values: list[Value], chosen: list[Passage]) -> ClaimInput:
         """Values are spelt as the source spells them, since a model takes 3pm to contradict 15:00."""
@@ -101,7 +142,8 @@ class AnswerReader:
         premise = as_premise(self.index.in_order(chosen))
         if computed := [text[start:end] for start, end, hint in hints if hint == Hint.VALUE_COMPUTED]:
             premise += f" That makes {', '.join(computed)}."
-        return ClaimInput(premise, text, (*self._word_hints(text, chosen), *hints))
+        in_english = is_english(self._spoken) and is_english(premise)
+        return ClaimInput(premise, text, (*self._word_hints(text, chosen), *hints), in_english)
 
     def _word_hints(self, text: str, chosen: list[Passage]) -> Iterator[tuple[int, int, Hint]]:
         for stem, start, end in terms(text):
@@ -116,11 +158,30 @@ class AnswerReader:
         given = " ".join(
             passage.text for passage in self.index.passages[:24] if passage.kind in ("context", "tool")
         )
-        spoken = f"{self.reply.answer} {self.reply.question}"
-        return not given or (language_of(given) or "en") == (language_of(spoken) or "en")
+        return not given or (language_of(given) or "en") == (language_of(self._spoken) or "en")
 
-    def _readings(
-        self, asked: list[tuple[Claim, list[Value], list[Passage]]], settings: Settings
-    ) -> list[Reading]:
-        outputs = classify_claims([self.model_input(*one) for one in asked], settings)
-        return [Reading(*one, output) for one, output in zip(asked, outputs, strict=True)]
+
+def _plain_chat(some: Sequence[Claim], settings: Settings) -> dict[Claim, Reading]:
+    outputs = CHAT_HEAD.classify([claim.text for claim in some], settings)
+    return {
+        claim: Reading(claim, [], [], dict.fromkeys(LABELS, 0.0) | {"chat": output["chat"]})
+        for claim, output in zip(some, outputs, strict=True)
+        if output["chat"] >= _PLAINLY_CHAT
+    }
+
+
+def _blended(first: LabelChances, second: LabelChances) -> LabelChances:
+    """A geometric mean, in which a model that is sure counts for more."""
+    means = {
+        label: first[label] ** (1 - _SECOND_OPINION) * second[label] ** _SECOND_OPINION for label in LABELS
+    }
+    return {label: mean / sum(means.values()) for label, mean in means.items()}
+
+
+def _right_figures(nearest_first: Sequence[list[Value]]) -> list[Quantity]:
+    values = (value for some in nearest_first for value in some if value.hint != Hint.VALUE_NEW)
+    return list(islice((value.quantity for value in values if value.quantity), _FIGURES_AT_HAND))
+
+
+def _new_count(values: list[Value]) -> int:
+    return sum(value.hint == Hint.VALUE_NEW for value in values)

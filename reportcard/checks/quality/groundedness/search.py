@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from heapq import nlargest
 from math import log
 
@@ -21,7 +20,6 @@ _COMMON = 500
 """A word that more passages than this hold does not help to choose between them."""
 _BIAS = {"context": 0.0, "tool": 0.12, "system": -0.08, "customer": -0.3, "assistant": -0.25}
 _QUESTION_BYTES = 260
-_SHORT_SOURCES_BYTES = 1_200
 _FEW_WORDS = 4
 
 
@@ -41,12 +39,6 @@ class PassageIndex:
             if self.asked and sum(one.size for one in self.asked) + passage.size > _QUESTION_BYTES:
                 break
             self.asked.append(passage)
-
-    @cached_property
-    def can_miss_evidence(self) -> bool:
-        """Among short sources the first search is enough, and a wider one only hides faults."""
-        has_earlier_answers = any(passage.kind == "assistant" for passage in self.passages)
-        return has_earlier_answers or sum(passage.size for passage in self.passages) > _SHORT_SOURCES_BYTES
 
     def nearest(self, claim: Claim) -> list[Passage]:
         """All passages, those first that share most words with the claim."""
@@ -108,6 +100,9 @@ class PassageIndex:
                 left[other] += 0.12 * (
                     other.source == one.source and abs(self._order[other] - self._order[one]) == 1
                 )
+        # A record shares few words with a sentence in another language, and so ranks too low.
+        if widely and not any(one.kind == "tool" for one in chosen):
+            chosen += nlargest(1, (one for one in left if one.kind == "tool"), key=left.__getitem__)
         needs_question = (
             widely or few_words or any(stem in one.stems for one in self.asked for stem in weights)
         )
