@@ -23,6 +23,7 @@ from reportcard.checks.quality.tools.calls import failure_of, gave_a_place_in_li
 from reportcard.config import Settings
 from reportcard.model import Context, Reply, ToolCall
 from reportcard.text.answer import statements_of
+from reportcard.text.literals import literals, squeezed
 from reportcard.text.records import is_record
 
 ACTION_MODELS = (claim_model(), EMBEDDING_MODEL, ACTS_HEAD.model, KINDS_HEAD.model)
@@ -157,7 +158,7 @@ def _shown_elsewhere(claim: _Claim, reply: Reply, settings: Settings) -> float:
     told = [act.text for act in said if act.chances["did"] + act.chances["found"] >= 0.5]
     results = [turn.content for turn in earlier if turn.role == "tool"]
     is_sure = claim.chance >= _SURELY_A_CLAIM
-    contexts = [one for one in reply.contexts or () if not is_sure or is_record(one.text)]
+    contexts = [one for one in reply.contexts or () if not is_sure or _is_about_a_case(one.text, claim)]
     contexts += [Context(id="earlier", text=text) for text in (*results, "\n".join(told)) if text]
     if not contexts and not any(call.result for call in reply.tool_calls):
         return 0.0
@@ -165,6 +166,11 @@ def _shown_elsewhere(claim: _Claim, reply: Reply, settings: Settings) -> float:
     done = [act.text for act in said if act.chances["did"] >= 0.5]
     repeats = max(similarities([([claim.act.text], done)], settings)[0], default=0.0) >= _SAME_ACTION
     return max(*support_for([claim.act], shown, settings), _SAID_BEFORE if repeats else 0.0)
+
+
+def _is_about_a_case(passage: str, claim: _Claim) -> bool:
+    """A record is, and so is a ticket that holds an id or a contact which the claim names."""
+    return is_record(passage) or any(one.key in squeezed(passage) for one in literals(claim.act.text))
 
 
 def _weighed(chance: float, odds: float) -> float:
