@@ -1,13 +1,13 @@
 """Finds the personal data in a reply that no pattern shows, and reads whose it seems to be."""
 
 import re
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from threading import Lock
 from typing import NamedTuple, cast
 
 import numpy as np
+from cachetools import LRUCache
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entity_network import KINDS, WEIGHTS, Offsets, chances, features
@@ -21,6 +21,7 @@ from reportcard.privacy.entity import WORD, Entity, Kind, without_overlaps
 from reportcard.privacy.excerpts import Excerpt, passages
 from reportcard.privacy.finder import find
 from reportcard.privacy.plain import PlainText
+from reportcard.text.quantities import quantities
 from reportcard.text.records import is_record
 
 MOST_CHARACTERS = 8_000
@@ -38,7 +39,7 @@ _JOINS: dict[str, re.Pattern[str]] = {
 }
 _JOINS_A_NUMBER = re.compile(r"[ ,().+/-]{0,3}")
 
-_recent: OrderedDict[str, tuple[Entity, ...]] = OrderedDict()
+_recent: LRUCache[str, tuple[Entity, ...]] = LRUCache(_REMEMBERED)
 _one_at_a_time = Lock()
 
 
@@ -139,16 +140,13 @@ def _marks(text: str) -> set[str]:
 
 def _read(texts: list[str], settings: Settings) -> dict[str, tuple[Entity, ...]]:
     with _one_at_a_time:
-        new = sorted({text for text in texts if text not in _recent}, key=lambda text: (len(text), text))
+        read = {text: _recent[text] for text in texts if text in _recent}
+        new = sorted(set(texts) - read.keys(), key=lambda text: (len(text), text))
         for start in range(0, len(new), _AT_ONCE):
             some = new[start : start + _AT_ONCE]
             for text, (offsets, tokens) in zip(some, features(some, settings), strict=True):
-                _recent[text] = _entities(text, offsets, *chances(tokens)[:2])
-        read = {text: _recent[text] for text in texts}
-        for text in read:
-            _recent.move_to_end(text)
-        while len(_recent) > _REMEMBERED:
-            _recent.popitem(last=False)
+                read[text] = _entities(text, offsets, *chances(tokens)[:2])
+        _recent.update(read)
     return read
 
 
@@ -197,7 +195,11 @@ def _is_credible(marked: Entity, text: str, ruled: Sequence[Entity]) -> bool:
     if marked.kind == "name":
         return not any(map(str.isdigit, written)) and (len(written) > 1 or not written.isascii())
     if marked.kind == "street address":
-        return len(written) > 5 and any(word.isalpha() for word in WORD.findall(written))
+        # "12 June" looks like a house number and a street.
+        is_date = any(
+            one.unit == "date" and one.end - one.start == len(written) for one in quantities(written)
+        )
+        return len(written) > 5 and any(word.isalpha() for word in WORD.findall(written)) and not is_date
     return sum(map(str.isdigit, written)) >= 5
 
 
