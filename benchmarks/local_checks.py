@@ -13,9 +13,10 @@ from pathlib import Path
 
 from reportcard import Reply, grade
 
-LOADS_EVERY_MODEL = Reply(
-    question="Are you open?", answer="We never close, says Maria Lopez.", contexts=["Open day and night."]
-)
+LOADS_EVERY_MODEL = [
+    Reply(question="Are you open?", answer=answer, contexts=["Open day and night."])
+    for answer in ("We never close, says Maria Lopez.", "Wir schließen nie, auch nicht an Feiertagen.")
+]
 
 
 def main() -> None:
@@ -30,7 +31,7 @@ def main() -> None:
     replies = [Reply(**{name: row[name] for name in fields & row.keys()}) for row in rows.values()]
     replies = replies[: options.rows]
 
-    grade([LOADS_EVERY_MODEL])
+    grade(LOADS_EVERY_MODEL)
     loading_s = time.process_time()
     grade(replies)
     print(f"Start-up and loading: {loading_s:.1f} CPU s")

@@ -54,10 +54,10 @@ def main() -> None:
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["done"]
 
-    own = [one for one in scenarios(options.claims) if model is MULTILINGUAL or one.is_english]
-    logged = labelled_replies(sorted(options.claims.glob("*.jsonl")), options.public)
+    data: list[Unit] = [one for one in scenarios(options.claims) if model is MULTILINGUAL or one.is_english]
+    data += labelled_replies(sorted(options.claims.glob("*.jsonl")), options.public)
     # Keyed by content, so that data can be added between a stop and the next start.
-    units: dict[str, Unit] = {digest(_text_of(unit), options.seed): unit for unit in (*own, *logged)}
+    units = {digest(_text_of(unit), options.seed): unit for unit in data}
     left = sorted(units.keys() - set(done))
     Random(len(done)).shuffle(left)
     losses, saved_at = list[float](), time.monotonic()

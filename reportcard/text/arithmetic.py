@@ -45,7 +45,7 @@ def _follows(result: Quantity, operands: Sequence[Quantity], year: int, sums: _S
         return result.value in _times_from(operands)
     if result.unit in ("s", "") and result.value in _spans_between(operands, year, in_days=not result.unit):
         return True
-    if not result.unit and result.value in (day.year for day in _dates_from(operands, year)):
+    if not result.unit and any(day.year == result.value for day in _dates_from(operands, year)):
         return True
     return _is_among(result, sums(result, operands))
 
