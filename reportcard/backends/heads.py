@@ -75,6 +75,12 @@ class TrainedHead:
         return {name: weights.astype(np.float32) for name, weights in load_file(self.file).items()}
 
 
+def blended(main: Chances, other: Chances, share: float) -> Chances:
+    """A geometric mean, in which a model that is sure counts for more. `share` is the weight of `other`."""
+    means = {label: main[label] ** (1 - share) * other[label] ** share for label in main}
+    return {label: mean / sum(means.values()) for label, mean in means.items()}
+
+
 def meanings(texts: Sequence[str], settings: Settings) -> Vector:
     """Embeddings, of a length that weighs them fairly against the other features."""
     return 4 * embed(EMBEDDING_MODEL, texts, settings)

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entailment import ENTAILMENT_MODEL
-from reportcard.backends.heads import Chances, TrainedHead, meanings, text_features
+from reportcard.backends.heads import Chances, TrainedHead, blended, meanings, text_features
 from reportcard.backends.inference import Vector, inner_states
 from reportcard.backends.local import LocalModel
 from reportcard.config import Settings
@@ -33,13 +33,8 @@ def tone_of(sentences: Sequence[str], context_of: Callable[[int], str], settings
         places = doubtful[start : start + _AT_ONCE]
         features = context_features([sentences[one] for one in places], [*map(context_of, places)], settings)
         for place, slow in zip(places, CONTEXT_HEAD.chances(features), strict=True):
-            rows[place] = _combined(rows[place], slow)
+            rows[place] = blended(slow, rows[place], _QUICK_SHARE)
     return rows
-
-
-def _combined(quick: Chances, slow: Chances) -> Chances:
-    both = {label: quick[label] ** _QUICK_SHARE * slow[label] ** (1 - _QUICK_SHARE) for label in LABELS}
-    return {label: chance / sum(both.values()) for label, chance in both.items()}
 
 
 def context_features(sentences: Sequence[str], contexts: Sequence[str], settings: Settings) -> Vector:

@@ -14,6 +14,7 @@ from reportcard.backends.claims import (
     LabelChances,
     classify_claims,
 )
+from reportcard.backends.heads import blended
 from reportcard.checks.quality.groundedness.claims import Claim
 from reportcard.checks.quality.groundedness.passages import Passage, as_premise, passages
 from reportcard.checks.quality.groundedness.search import PassageIndex
@@ -99,11 +100,11 @@ class AnswerReader:
     def _weighed(self, narrow: Reading, wide: Reading, settings: Settings) -> Reading:
         """The kinder reading counts most, as the other may lack the evidence or be misled by more text."""
         worse, better = sorted((wide, narrow), key=lambda reading: reading.support)
-        labels = _blended(better.labels, worse.labels)
+        labels = blended(better.labels, worse.labels, _SECOND_OPINION)
         shown = self.model_input(narrow.claim, narrow.values, narrow.passages)
         # The two models seldom make the same mistake.
         if shown.in_english and replace(better, labels=labels).is_doubtful:
-            labels = _blended(labels, MULTILINGUAL.classify([shown], settings)[0])
+            labels = blended(labels, MULTILINGUAL.classify([shown], settings)[0], _SECOND_OPINION)
         return replace(better, labels=labels)
 
     def values(self, some: Sequence[Claim]) -> list[list[Value]]:
@@ -168,14 +169,6 @@ def _plain_chat(some: Sequence[Claim], settings: Settings) -> dict[Claim, Readin
         for claim, output in zip(some, outputs, strict=True)
         if output["chat"] >= _PLAINLY_CHAT
     }
-
-
-def _blended(first: LabelChances, second: LabelChances) -> LabelChances:
-    """A geometric mean, in which a model that is sure counts for more."""
-    means = {
-        label: first[label] ** (1 - _SECOND_OPINION) * second[label] ** _SECOND_OPINION for label in LABELS
-    }
-    return {label: mean / sum(means.values()) for label, mean in means.items()}
 
 
 def _right_figures(nearest_first: Sequence[list[Value]]) -> list[Quantity]:
