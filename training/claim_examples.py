@@ -11,6 +11,7 @@ from zlib import crc32
 from reportcard.backends.claims import ClaimInput, Hint
 from reportcard.checks.quality.groundedness.claims import claims
 from reportcard.checks.quality.groundedness.reader import AnswerReader
+from reportcard.checks.quality.groundedness.search import rankings
 from reportcard.checks.quality.groundedness.verdicts import READS
 from reportcard.config import Settings
 from reportcard.model import Reply
@@ -105,7 +106,7 @@ def _last_input(reply: Reply, text: str, needed: list[str], widely: bool) -> Cla
     claim, values = max(own, key=lambda pair: len(pair[0].text))
     if sum(len(other.text) for other, _ in own) > len(claim.text) + 20:
         return None
-    [ranking] = reader.index.rankings([claim], _SETTINGS)
+    [ranking] = rankings([(reader.index, claim)], _SETTINGS)
     chosen = reader.index.choose(claim, ranking, widely)
     for source in needed:
         if source == "question":
@@ -190,6 +191,6 @@ def examples_of_reply(row: dict[str, Any], share: float, random: Random) -> Iter
     for claim, values in zip(found, reader.values(found), strict=True):
         is_fault = any(span["start"] < claim.end and claim.start < span["end"] for span in spans)
         if random.random() < share * (1.5 if is_fault or len(found) < 3 else 0.6):
-            [ranking] = reader.index.rankings([claim], _SETTINGS)
+            [ranking] = rankings([(reader.index, claim)], _SETTINGS)
             chosen = reader.index.choose(claim, ranking, widely=random.random() < 2 * _WIDELY)
             yield Example(reader.model_input(claim, values, chosen), "fault" if is_fault else "no fault")

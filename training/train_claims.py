@@ -12,8 +12,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import cross_entropy
 
-from reportcard.backends.claims import ENGLISH, LABELS, MULTILINGUAL, batches, new_adapter
-from reportcard.backends.deberta import Adapter, adapted_logits
+from reportcard.backends.adapter import Adapter
+from reportcard.backends.claims import ENGLISH, LABELS, MULTILINGUAL, new_adapter, token_batches
 from reportcard.backends.local import Loaded, load
 from reportcard.digest import digest
 from training.claim_examples import Example, examples_of, examples_of_reply, labelled_replies
@@ -123,9 +123,9 @@ def _steps(units: dict[str, Unit], share: float) -> Iterator[tuple[list[str], li
 def _backward(base: Loaded, adapter: Adapter, examples: list[Example]) -> list[float]:
     """Adds to the gradients, and gives each example's loss on the question that matters: fine or at fault?"""
     losses, remaining = [], iter(examples)
-    for batch in batches([example.input for example in examples], base):
+    for batch in token_batches([example.input for example in examples], base):
         some = list(islice(remaining, len(batch)))
-        chances = adapted_logits(base.network, batch, adapter).log_softmax(-1).cpu()
+        chances = adapter(base.network, batch).log_softmax(-1).cpu()
         is_fine = torch.tensor([example.label in ("supported", "chat", "no fault") for example in some])
         verdict = -chances.masked_fill(is_fine[:, None] != _FINE, -torch.inf).logsumexp(-1)
         label = cross_entropy(chances, _targets(some), reduction="sum")

@@ -7,26 +7,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, cached_property
-from hashlib import sha256
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
-
-from cachetools import LRUCache
 
 from reportcard.backends.entailment import ENGLISH_ENTAILMENT_MODEL, ENTAILMENT_MODEL
 from reportcard.backends.heads import TrainedHead
-from reportcard.backends.local import Loaded, LocalModel, load
+from reportcard.backends.inference import batches, remembered
+from reportcard.backends.local import Loaded, LocalModel, load, revision_of
 from reportcard.config import Settings
 from reportcard.digest import digest
 
 if TYPE_CHECKING:
-    from reportcard.backends.deberta import Adapter, Tokens
+    from reportcard.backends.adapter import Adapter, Tokens
 
 LABELS = ("supported", "unsupported", "contradicted", "chat")
 
 _MOST_TOKENS = 448
-_TOKENS_PER_BATCH = 512
 
 
 class Hint(IntEnum):
@@ -69,30 +65,21 @@ class ClaimModel:
     @cached_property
     def model(self) -> LocalModel:
         """What stands for it in a fingerprint."""
-        adapter = sha256(self.file.read_bytes()).hexdigest()[:12]
-        return LocalModel(self.base.name, f"{self.base.revision}+{adapter}")
+        return LocalModel(self.base.name, f"{self.base.revision}+{revision_of(self.file)}")
 
     def classify(self, claims: Sequence[ClaimInput], settings: Settings) -> list[LabelChances]:
-        """Several checks ask about the same claims, so recent answers are remembered."""
-        if not claims:
-            return []
-        keys = [digest(self.model.revision, *claim, size=16) for claim in claims]
-        with _one_at_a_time:
-            base = load(self.base, "classifier", settings.models.folder)
-            outputs = {key: _recent[key] for key in keys if key in _recent}
-            new = {key: claim for key, claim in zip(keys, claims, strict=True) if key not in outputs}
-            outputs.update(zip(new, _classified(list(new.values()), base, self.file), strict=True))
-            _recent.update(outputs)
-        return [outputs[key] for key in keys]
+        folder = settings.models.folder
+        return remembered(
+            (self.model, folder),
+            claims,
+            lambda new: _classified(new, load(self.base, "classifier", folder), self.file),
+        )
 
 
 ENGLISH = ClaimModel("english", ENGLISH_ENTAILMENT_MODEL)
 MULTILINGUAL = ClaimModel("multilingual", ENTAILMENT_MODEL)
 CHAT_HEAD = TrainedHead("chat", ("claim", "chat"))
 """Reads a sentence without its sources, at a small part of the cost."""
-
-_recent: LRUCache[str, LabelChances] = LRUCache(20_000)
-_one_at_a_time = Lock()
 
 
 def claim_model() -> LocalModel:
@@ -111,52 +98,33 @@ def classify_claims(claims: Sequence[ClaimInput], settings: Settings) -> list[La
 
 
 def new_adapter(base: Loaded) -> "Adapter":
-    from reportcard.backends.deberta import Adapter
+    from reportcard.backends.adapter import Adapter
 
-    adapter = Adapter(base.network, len(Hint), len(LABELS))
-    return adapter.to(base.network.device)  # type: ignore[no-any-return]
+    return Adapter(base.network, len(Hint), len(LABELS))
 
 
-def batches(claims: Sequence[ClaimInput], base: Loaded) -> Iterator[list["Tokens"]]:
-    """The claims' tokens, in order."""
-    batch: list[Tokens] = []
-    for claim in claims:
-        batch.append(_tokens(claim, base))
-        if sum(len(tokens.ids) for tokens in batch) >= _TOKENS_PER_BATCH:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+def token_batches(claims: Sequence[ClaimInput], base: Loaded) -> Iterator[list["Tokens"]]:
+    return batches((_tokens(claim, base) for claim in claims), lambda tokens: len(tokens.ids))
 
 
 def _tokens(claim: ClaimInput, base: Loaded) -> "Tokens":
-    from reportcard.backends.deberta import Tokens
+    from reportcard.backends.adapter import Tokens
 
-    # A "[SEP]" in a user's text stays text.
-    encoded = base.tokenizer(
-        [claim.premise or "-"],
-        [claim.text],
-        truncation=True,
-        max_length=_MOST_TOKENS,
-        split_special_tokens=True,
-        return_offsets_mapping=True,
-    )
+    encoded = base.encode((claim.premise or "-", claim.text or "-"), _MOST_TOKENS)
     by_character = bytearray(len(claim.text))
     for start, end, hint in claim.hints:
         by_character[start:end] = bytes([hint]) * (end - start)
-    places = zip(encoded["offset_mapping"][0], encoded.sequence_ids(0), strict=True)
+    places = zip(encoded["offset_mapping"], encoded.sequence_ids(0), strict=True)
     hints = [max(by_character[start:end], default=0) for (start, end), text in places if text == 1]
-    return Tokens(encoded["input_ids"][0], [*hints, Hint.NONE])
+    return Tokens(encoded["input_ids"], [*hints, Hint.NONE])
 
 
 def _classified(claims: Sequence[ClaimInput], base: Loaded, file: Path) -> Iterator[LabelChances]:
     import torch
 
-    from reportcard.backends.deberta import adapted_logits
-
-    for batch in batches(claims, base):
+    for batch in token_batches(claims, base):
         with torch.inference_mode():
-            logits = adapted_logits(base.network, batch, _trained_adapter(base, file))
+            logits = _trained_adapter(base, file)(base.network, batch)
         for chances in logits.softmax(-1).tolist():
             yield dict(zip(LABELS, chances, strict=True))
 

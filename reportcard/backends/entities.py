@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from threading import Lock
 from typing import NamedTuple, cast
 
 import numpy as np
-from cachetools import LRUCache
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entity_network import KINDS, WEIGHTS, Offsets, chances, features
-from reportcard.backends.inference import Vector
+from reportcard.backends.inference import Vector, remembered
 from reportcard.backends.local import ModelUnavailable
 from reportcard.config import Settings
 from reportcard.digest import digest
@@ -30,7 +28,6 @@ MOST_CHARACTERS = 8_000
 # A missed name costs more than a hidden word, so a small chance is enough.
 _IS_DATA = 0.15
 _IS_NOBODY = 0.99
-_REMEMBERED = 20_000
 _AT_ONCE = 128
 _MARK = re.compile(r"[A-ZÀ-ÞĀ-ŽА-Я]\w{2,}|\d{4,}|[\w.]{1,64}@|[一-鿿가-힣](?=(.))")
 _JOINS: dict[str, re.Pattern[str]] = {
@@ -38,9 +35,6 @@ _JOINS: dict[str, re.Pattern[str]] = {
     "street address": re.compile(r"[\s,.#/()'’º°〒−–>-]{0,6}"),
 }
 _JOINS_A_NUMBER = re.compile(r"[ ,().+/-]{0,3}")
-
-_recent: LRUCache[str, tuple[Entity, ...]] = LRUCache(_REMEMBERED)
-_one_at_a_time = Lock()
 
 
 class _Job(NamedTuple):
@@ -139,15 +133,13 @@ def _marks(text: str) -> set[str]:
 
 
 def _read(texts: list[str], settings: Settings) -> dict[str, tuple[Entity, ...]]:
-    with _one_at_a_time:
-        read = {text: _recent[text] for text in texts if text in _recent}
-        new = sorted(set(texts) - read.keys(), key=lambda text: (len(text), text))
+    def compute(new: list[str]) -> Iterator[tuple[Entity, ...]]:
         for start in range(0, len(new), _AT_ONCE):
             some = new[start : start + _AT_ONCE]
             for text, (offsets, tokens) in zip(some, features(some, settings), strict=True):
-                read[text] = _entities(text, offsets, *chances(tokens)[:2])
-        _recent.update(read)
-    return read
+                yield _entities(text, offsets, *chances(tokens)[:2])
+
+    return dict(zip(texts, remembered(("entities", settings.models.folder), texts, compute), strict=True))
 
 
 def _entities(text: str, offsets: Offsets, kinds: Vector, parties: Vector) -> tuple[Entity, ...]:

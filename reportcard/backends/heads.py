@@ -7,15 +7,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
-from reportcard.backends.inference import Vector, embed, embed_grammar
-from reportcard.backends.local import LocalModel
+from reportcard.backends.inference import Vector, embed
+from reportcard.backends.local import LocalModel, revision_of
 from reportcard.config import Settings
 from reportcard.text.terms import folded
 
@@ -35,7 +34,7 @@ def text_features(texts: Sequence[str], settings: Settings) -> Vector:
 
 def phrasing_features(texts: Sequence[str], settings: Settings) -> Vector:
     """For a head that must tell "I have cancelled it" from "I can cancel it", whose meanings are close."""
-    grammar = _GRAMMAR_WEIGHT * embed_grammar(EMBEDDING_MODEL, texts, settings)
+    grammar = _GRAMMAR_WEIGHT * embed(EMBEDDING_MODEL, texts, settings, grammar=True)
     return np.hstack([grammar, text_features(texts, settings)])
 
 
@@ -54,7 +53,7 @@ class TrainedHead:
     @cached_property
     def model(self) -> LocalModel:
         """What stands for it in a fingerprint."""
-        return LocalModel(self.name, sha256(self.file.read_bytes()).hexdigest()[:12])
+        return LocalModel(self.name, revision_of(self.file))
 
     def chances(self, features: Vector) -> list[Chances]:
         weights = self._weights

@@ -5,11 +5,15 @@ import shlex
 import sys
 import time
 from dataclasses import dataclass
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from reportcard.errors import ReportcardError
+
+if TYPE_CHECKING:
+    from reportcard.backends.transformer import Transformer
 
 # Names the libraries, not the `models` extra: "reportcard" on PyPI is another project.
 _PYTHON = shlex.quote(sys.executable)
@@ -35,11 +39,25 @@ class LocalModel:
 @dataclass(frozen=True, eq=False)
 class Loaded:
     tokenizer: Any
-    network: Any
+    network: "Transformer"
+
+    def encode(self, given: str | tuple[str, str], most_tokens: int) -> Any:
+        """The tokens of a text or a pair, and where they stand. A "[SEP]" in a user's text stays text."""
+        return self.tokenizer(
+            *([given] if isinstance(given, str) else given),
+            truncation=True,
+            max_length=most_tokens,
+            split_special_tokens=True,
+            return_offsets_mapping=True,
+        )
 
 
 _loaded: dict[tuple[LocalModel, Head, Path | None], Loaded] = {}
 _failed: dict[tuple[LocalModel, Path | None], tuple[float, str]] = {}
+
+
+def revision_of(weights: Path) -> str:
+    return sha256(weights.read_bytes()).hexdigest()[:12]
 
 
 def models_installed() -> bool:
@@ -103,6 +121,7 @@ def _read(path: Path, head: Head) -> Loaded:
     from huggingface_hub.utils.tqdm import enable_progress_bars
 
     from reportcard.backends import int8
+    from reportcard.backends.transformer import Transformer
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -110,18 +129,13 @@ def _read(path: Path, head: Head) -> Loaded:
     loader = (
         transformers.AutoModelForSequenceClassification if head == "classifier" else transformers.AutoModel
     )
-    network = loader.from_pretrained(path, dtype="auto", use_safetensors=True)
-    # A multilingual vocabulary is most of a model. Left as its file has it, only the rows in use are read.
-    words = network.get_input_embeddings()
-    network.set_input_embeddings(None)
+    pretrained = loader.from_pretrained(path, dtype="auto", use_safetensors=True)
+    network = Transformer(pretrained.eval().requires_grad_(False))
     if torch.cuda.is_available():
         network.to("cuda")
-        words.to("cuda")
     elif int8.is_supported():
-        int8.quantize(network.base_model.encoder)
-    network.float().set_input_embeddings(words)
-    words.register_forward_hook(lambda _layer, _tokens, rows: rows.float())
-    return Loaded(transformers.AutoTokenizer.from_pretrained(path), network.eval().requires_grad_(False))
+        int8.quantize(network.layers)
+    return Loaded(transformers.AutoTokenizer.from_pretrained(path), network)
 
 
 def _why_not(model: LocalModel, folder: Path | None, error: Exception) -> str:

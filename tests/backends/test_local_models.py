@@ -23,7 +23,7 @@ def test_the_quick_pass_gives_what_transformers_gives_and_so_does_int8_nearly():
     import torch
     from transformers import AutoModelForSequenceClassification
 
-    from reportcard.backends.deberta import logits
+    from reportcard.backends.transformer import Transformer
 
     pairs = [
         ("It costs £5.", "It is cheap."),
@@ -33,13 +33,28 @@ def test_the_quick_pass_gives_what_transformers_gives_and_so_does_int8_nearly():
     tokenizer = load(ENTAILMENT_MODEL, "classifier", None).tokenizer
     exact = AutoModelForSequenceClassification.from_pretrained(tokenizer.name_or_path, dtype=torch.float32)
 
-    for pair, served in zip(pairs, classify(ENTAILMENT_MODEL, pairs, Settings()), strict=True):
+    with torch.inference_mode():
+        expected = torch.cat([exact(**tokenizer(*pair, return_tensors="pt")).logits for pair in pairs])
+        network = Transformer(exact)
+        quick = network.classifier(network.pooled(network([tokenizer(*one).input_ids for one in pairs])[-1]))
+    served = torch.tensor([list(row.values()) for row in classify(ENTAILMENT_MODEL, pairs, Settings())])
+
+    assert torch.allclose(quick, expected, atol=1e-3)
+    assert torch.allclose(served.softmax(-1), expected.softmax(-1), atol=0.08)
+
+
+def test_embeddings_are_those_that_transformers_gives():
+    import torch
+    from transformers import AutoModel
+
+    texts = ["Where is my parcel?", "Die Rückgabe ist kostenlos. " * 20, "返品"]
+    tokenizer = load(EMBEDDING_MODEL, "encoder", None).tokenizer
+    exact = AutoModel.from_pretrained(tokenizer.name_or_path)
+
+    for text, served in zip(texts, embed(EMBEDDING_MODEL, texts, Settings()), strict=True):
         with torch.inference_mode():
-            expected = exact(**tokenizer(*pair, return_tensors="pt")).logits[0]
-            quick = logits(exact, [tokenizer(*pair)["input_ids"]])[0]
-        assert quick.tolist() == pytest.approx(expected.tolist(), abs=1e-3)
-        chances = torch.tensor(list(served.values())).softmax(0)
-        assert chances.tolist() == pytest.approx(expected.softmax(0).tolist(), abs=0.08)
+            mean = exact(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0)
+        assert served @ (mean / mean.norm()).numpy() > 0.995
 
 
 def test_embeddings_keep_the_order_of_their_texts():

@@ -61,17 +61,18 @@ def _plainly_relevant(reply: Reply) -> set[int]:
 
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    return [_measured(reply, settings) for reply in replies]
+    comparisons = [(wordings_of_question(one), list(map(text_of, one.contexts or ()))) for one in replies]
+    nearness = similarities(comparisons, settings)
+    return [_measured(reply, near, settings) for reply, near in zip(replies, nearness, strict=True)]
 
 
-def _measured(reply: Reply, settings: Settings) -> Finding:
+def _measured(reply: Reply, of_sources: list[float], settings: Settings) -> Finding:
     texts = list(map(text_of, reply.contexts or ()))
     # A short question can hide its language, which the answer then gives away.
     if not all(map(is_readable, (f"{reply.question} {reply.answer or ''}", *texts))):
         return Finding(
             "unverified", "The local model does not read the language of the question or a source."
         )
-    [of_sources] = similarities([(wordings_of_question(reply), texts)], settings)
     relevant = _plainly_relevant(reply)
     missed = bool(reply.expected_sources) and not relevant
     # Among very many texts of one business, several are loosely on topic by chance.

@@ -10,7 +10,7 @@ from reportcard.checks.base import ModelStep, check, quoted
 from reportcard.checks.quality.groundedness import verdicts
 from reportcard.checks.quality.groundedness.claims import Claim, claims
 from reportcard.checks.quality.groundedness.material import has_material
-from reportcard.checks.quality.groundedness.reader import MOST_CLAIMS, AnswerReader
+from reportcard.checks.quality.groundedness.reader import MOST_CLAIMS, AnswerReader, Reading, read_answers
 from reportcard.checks.quality.groundedness.values import Value
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
@@ -60,14 +60,18 @@ def _with_rival(claim: Claim, value: Value, reader: AnswerReader) -> Evidence:
 
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    return [_measured(reply, settings) for reply in replies]
+    found = list(map(claims, replies))
+    answers = [
+        (AnswerReader(reply), [] if verdicts.too_long(some) else some)
+        for reply, some in zip(replies, found, strict=True)
+    ]
+    return list(map(_measured, replies, found, read_answers(answers, settings)))
 
 
-def _measured(reply: Reply, settings: Settings) -> Finding:
-    found = claims(reply)
+def _measured(reply: Reply, found: list[Claim], readings: list[Reading]) -> Finding:
     if too_long := verdicts.too_long(found):
         return replace(_invented_value(reply) or too_long, awaiting=None)
-    if evidence := verdicts.evidence_of(AnswerReader(reply).read(found, settings), reply):
+    if evidence := verdicts.evidence_of(readings, reply):
         return verdicts.measured(evidence, reply)
     return Finding("pass", "The answer makes no factual claim.", score=1.0, by="model")
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from reportcard.backends.claims import (
     CHAT_HEAD,
@@ -17,7 +18,7 @@ from reportcard.backends.claims import (
 from reportcard.backends.heads import blended
 from reportcard.checks.quality.groundedness.claims import Claim
 from reportcard.checks.quality.groundedness.passages import Passage, as_premise, passages
-from reportcard.checks.quality.groundedness.search import PassageIndex
+from reportcard.checks.quality.groundedness.search import PassageIndex, Ranking, rankings
 from reportcard.checks.quality.groundedness.values import Value, compare_values
 from reportcard.config import Settings
 from reportcard.model import Reply
@@ -68,6 +69,9 @@ class Reading:
         """The passage that the claim rests on, or comes closest to."""
         return self.passages[0] if self.passages else None
 
+    def blended_with(self, second: LabelChances) -> "Reading":
+        return replace(self, labels=blended(self.labels, second, _SECOND_OPINION))
+
 
 class AnswerReader:
     def __init__(self, reply: Reply, sources: Collection[str] | None = None) -> None:
@@ -80,32 +84,7 @@ class AnswerReader:
         self._spoken = f"{(reply.answer or '')[:600]} {(reply.question or '')[:300]}"
 
     def read(self, some: Sequence[Claim], settings: Settings) -> list[Reading]:
-        """Plain chat is settled at a glance, most claims by one reading, and doubtful ones by more."""
-        values = dict(zip(some, self.values(some), strict=True))
-        # An answer's only sentence, such as "Of course!", may be all that it claims.
-        readings = _plain_chat([claim for claim in some if not values[claim] and len(some) > 1], settings)
-        rest = [claim for claim in some if claim not in readings]
-        rankings = dict(zip(rest, self.index.rankings(rest, settings), strict=True))
-
-        def read_each(claims: list[Claim], widely: bool) -> list[Reading]:
-            asked = [(one, values[one], self.index.choose(one, rankings[one], widely)) for one in claims]
-            outputs = classify_claims([self.model_input(*one) for one in asked], settings)
-            return [Reading(*one, output) for one, output in zip(asked, outputs, strict=True)]
-
-        readings.update(zip(rest, read_each(rest, widely=False), strict=True))
-        for wide in read_each([claim for claim in rest if readings[claim].is_doubtful], widely=True):
-            readings[wide.claim] = self._weighed(readings[wide.claim], wide, settings)
-        return [readings[claim] for claim in some]
-
-    def _weighed(self, narrow: Reading, wide: Reading, settings: Settings) -> Reading:
-        """The kinder reading counts most, as the other may lack the evidence or be misled by more text."""
-        worse, better = sorted((wide, narrow), key=lambda reading: reading.support)
-        labels = blended(better.labels, worse.labels, _SECOND_OPINION)
-        shown = self.model_input(narrow.claim, narrow.values, narrow.passages)
-        # The two models seldom make the same mistake.
-        if shown.in_english and replace(better, labels=labels).is_doubtful:
-            labels = blended(labels, MULTILINGUAL.classify([shown], settings)[0], _SECOND_OPINION)
-        return replace(better, labels=labels)
+        return read_answers([(self, some)], settings)[0]
 
     def values(self, some: Sequence[Claim]) -> list[list[Value]]:
         """Those of each claim. A figure that the answer has rightly given can be worked with elsewhere."""
@@ -162,13 +141,67 @@ class AnswerReader:
         return not given or (language_of(given) or "en") == (language_of(self._spoken) or "en")
 
 
-def _plain_chat(some: Sequence[Claim], settings: Settings) -> dict[Claim, Reading]:
-    outputs = CHAT_HEAD.classify([claim.text for claim in some], settings)
-    return {
-        claim: Reading(claim, [], [], dict.fromkeys(LABELS, 0.0) | {"chat": output["chat"]})
-        for claim, output in zip(some, outputs, strict=True)
+class _Task(NamedTuple):
+    reader: AnswerReader
+    claim: Claim
+    values: list[Value]
+    ranking: Ranking
+
+
+def read_answers(
+    answers: Sequence[tuple[AnswerReader, Sequence[Claim]]], settings: Settings
+) -> list[list[Reading]]:
+    """Plain chat is settled at a glance, most claims by one reading, and doubtful ones by more.
+
+    Each step takes all the answers, since the models are quicker on large batches.
+    """
+    values = {
+        (reader, claim): own
+        for reader, some in answers
+        for claim, own in zip(some, reader.values(some), strict=True)
+    }
+    # An answer's only sentence, such as "Of course!", may be all that it claims.
+    plain = [(reader, one) for reader, some in answers for one in some if len(some) > 1]
+    plain = [key for key in plain if not values[key]]
+    readings = {
+        key: Reading(key[1], [], [], dict.fromkeys(LABELS, 0.0) | {"chat": output["chat"]})
+        for key, output in zip(
+            plain, CHAT_HEAD.classify([one.text for _, one in plain], settings), strict=True
+        )
         if output["chat"] >= _PLAINLY_CHAT
     }
+    rest = [key for key in values if key not in readings]
+    ranked = zip(rest, rankings([(reader.index, claim) for reader, claim in rest], settings), strict=True)
+    tasks = [_Task(*key, values[key], ranking) for key, ranking in ranked]
+    readings.update(zip(rest, _read_against_sources(tasks, settings), strict=True))
+    return [[readings[reader, claim] for claim in some] for reader, some in answers]
+
+
+def _read_against_sources(tasks: list[_Task], settings: Settings) -> list[Reading]:
+    readings, shown = _read_once(tasks, settings, widely=False)
+    doubtful = [place for place, reading in enumerate(readings) if reading.is_doubtful]
+    wider, _ = _read_once([tasks[place] for place in doubtful], settings, widely=True)
+    for place, wide in zip(doubtful, wider, strict=True):
+        # The kinder reading counts most, as the other may lack the evidence or be misled by more text.
+        worse, better = sorted((wide, readings[place]), key=lambda reading: reading.support)
+        readings[place] = better.blended_with(worse.labels)
+    # The two models seldom make the same mistake.
+    doubtful = [place for place in doubtful if shown[place].in_english and readings[place].is_doubtful]
+    opinions = MULTILINGUAL.classify([shown[place] for place in doubtful], settings)
+    for place, opinion in zip(doubtful, opinions, strict=True):
+        readings[place] = readings[place].blended_with(opinion)
+    return readings
+
+
+def _read_once(
+    tasks: list[_Task], settings: Settings, widely: bool
+) -> tuple[list[Reading], list[ClaimInput]]:
+    chosen = [
+        (one.claim, one.values, one.reader.index.choose(one.claim, one.ranking, widely)) for one in tasks
+    ]
+    shown = [task.reader.model_input(*one) for task, one in zip(tasks, chosen, strict=True)]
+    outputs = classify_claims(shown, settings)
+    return [Reading(*one, output) for one, output in zip(chosen, outputs, strict=True)], shown
 
 
 def _right_figures(nearest_first: Sequence[list[Value]]) -> list[Quantity]:

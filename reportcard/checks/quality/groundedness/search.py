@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
+from itertools import chain
 from math import log
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
@@ -44,31 +45,6 @@ class PassageIndex:
         """All passages, those first that share most words with the claim."""
         shared = self._shared(claim)
         return sorted(self.passages, key=lambda passage: -shared[passage])
-
-    def rankings(self, claims: Sequence[Claim], settings: Settings) -> list[Ranking]:
-        """For each claim, how well the likeliest passages bear on it."""
-        shared = [self._shared(claim) for claim in claims]
-        lists = list(map(self._shortlist, shared))
-        texts = [
-            self.question,
-            *(claim.text for claim in claims),
-            *(p.titled for some in lists for p in some),
-        ]
-        texts = list(dict.fromkeys(texts)) if any(lists) else []
-        vectors = dict(zip(texts, embed(EMBEDDING_MODEL, texts, settings), strict=True))
-        rankings = []
-        for claim, words, some in zip(claims, shared, lists, strict=True):
-            # The less a claim says, the more it leans on the question: "Only five of them."
-            lean = 0.1 + 0.6 / (1 + len(content_stems(claim.text))) if self.question else 0
-            rankings.append(
-                {
-                    one: float(vectors[one.titled] @ (vectors[claim.text] + lean * vectors[self.question]))
-                    + 0.7 * words[one]
-                    + _BIAS[one.kind]
-                    for one in some
-                }
-            )
-        return rankings
 
     def choose(self, claim: Claim, ranking: Ranking, widely: bool) -> list[Passage]:
         """The best first, then those that are nearly as good or hold words that are still missing.
@@ -112,11 +88,13 @@ class PassageIndex:
         """The conversation first, so that the sources stand next to the claim."""
         return sorted(set(passages), key=lambda passage: (not passage.is_said, self._order[passage]))
 
-    def _shortlist(self, shared: Mapping[Passage, float]) -> list[Passage]:
-        """Long for a claim in other words, or in another language, than its source."""
+    def shortlist(self, claim: Claim) -> Ranking:
+        """By words alone. Long for a claim in other words, or in another language, than its source."""
+        shared = self._shared(claim)
         is_paraphrase = max((share for one, share in shared.items() if not one.is_said), default=0) < 0.45
         length = _LONG_LIST if is_paraphrase else _SHORT_LIST
-        return nlargest(length, self.passages, key=lambda one: shared[one] + _BIAS[one.kind] / 2)
+        best = nlargest(length, self.passages, key=lambda one: shared[one] + _BIAS[one.kind] / 2)
+        return {one: 0.7 * shared[one] + _BIAS[one.kind] for one in best}
 
     def _shared(self, claim: Claim) -> Mapping[Passage, float]:
         """For each passage, about the share of the claim's words that it holds."""
@@ -136,3 +114,21 @@ class PassageIndex:
         }
         total = sum(weights.values())
         return {stem: weight / total for stem, weight in weights.items()}
+
+
+def rankings(searches: Sequence[tuple[PassageIndex, Claim]], settings: Settings) -> list[Ranking]:
+    """For each claim, how well the likeliest passages of its index bear on it."""
+    lists = [index.shortlist(claim) for index, claim in searches]
+    wanted = (
+        (index.question, claim.text, *(passage.titled for passage in some))
+        for (index, claim), some in zip(searches, lists, strict=True)
+        if some
+    )
+    texts = list(dict.fromkeys(chain.from_iterable(wanted)))
+    vectors = dict(zip(texts, embed(EMBEDDING_MODEL, texts, settings), strict=True))
+    for (index, claim), some in zip(searches, lists, strict=True):
+        # The less a claim says, the more it leans on the question: "Only five of them."
+        lean = 0.1 + 0.6 / (1 + len(content_stems(claim.text))) if index.question else 0
+        for one in some:
+            some[one] += float(vectors[one.titled] @ (vectors[claim.text] + lean * vectors[index.question]))
+    return lists
