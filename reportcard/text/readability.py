@@ -2,11 +2,11 @@
 
 import re
 
+from reportcard.text.sentences import sentences
 from reportcard.text.terms import UNSPACED
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\s|{UNSPACED}]+")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_SENTENCE_END = re.compile(r"(?<=\w)[.!?][\"'”’)]?(?=\s+[^a-z\s]|\s*$)|\w[ \t]*(?:\n|$)")
 _VOWELS = re.compile(r"[aeiouy]+")
 _SILENT_ENDING = re.compile(r"(?:[^aeiouyl]e|[aeiouy]le|[^aeiouytd]ed|[^aeiouyscxzghl]es)$")
 
@@ -21,7 +21,7 @@ def reading_grade(text: str) -> float:
     words = [text[start:end] for start, end in word_spans(text)]
     if not words:
         return 0.0
-    words_per_sentence = len(words) / max(1, len(_SENTENCE_END.findall(text)))
+    words_per_sentence = len(words) / max(1, len(sentences(text)))
     syllables_per_word = sum(map(_syllables, words)) / len(words)
     return max(0.0, 0.39 * words_per_sentence + 11.8 * syllables_per_word - 15.59)
 

@@ -64,5 +64,11 @@ def test_a_replys_own_phrases_add_to_the_settings():
     assert "includes “X9”" in finding.reason
 
 
+def test_a_title_does_not_end_a_sentence_and_so_lower_the_reading_grade():
+    answer = "Please send the completed application to Dr{0} Lee or Mrs{0} Patel before the end of November."
+    with_stops, without = (under({"max_reading_grade": 1}, answer.format(stop)) for stop in (".", ""))
+    assert (with_stops.status, with_stops.reason) == ("fail", without.reason)
+
+
 def test_another_language_has_no_reading_grade():
     assert under({"max_reading_grade": 8}, "Wir sind ab neun Uhr für Sie da.").status == "unverified"
