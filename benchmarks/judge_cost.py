@@ -8,7 +8,7 @@ Tokens are counted with o200k_base, over the messages and the response schema.
 import json
 import sys
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 from time import process_time
 
 from reportcard.checks.registry import enabled_checks
@@ -19,6 +19,7 @@ from reportcard.ingest.reply_logs import read_reply_log
 from reportcard.judge.examples import STARTER_CRITERIA
 from reportcard.judge.plan import JudgePlan
 from reportcard.judge.runner import judge_findings
+from reportcard.stats import percentile
 
 TESTS = Path(__file__).parents[1] / "tests"
 sys.path.insert(0, str(TESTS))
@@ -59,7 +60,7 @@ def main() -> None:
             calls, tokens, seconds = zip(*rows, strict=True)
             print(
                 f"{name}: {len(rows)} replies; calls median {median(calls):g}, most {max(calls)};"
-                f" prompt tokens median {median(tokens):,.0f}, p95 {quantiles(tokens, n=20)[-1]:,.0f},"
+                f" prompt tokens median {median(tokens):,.0f}, p95 {percentile(tokens, 0.95):,},"
                 f" most {max(tokens):,}; CPU median {median(seconds) * 1000:.0f} ms"
             )
 

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from itertools import accumulate, combinations, permutations, product
 
 from reportcard.text.quantities import Quantity
+from reportcard.text.units import DAY_S
 
-_DAY_S = 86_400
 _MOST_OPERANDS = 10
 
 _Sums = Callable[[Quantity, Sequence[Quantity]], Iterator[float]]
@@ -133,7 +133,7 @@ def _dates_from(operands: Sequence[Quantity], year: int) -> Iterator[date]:
             elif length.unit == "working day":
                 yield _after_working_days(day, sign * int(length.value))
             else:
-                yield day + sign * timedelta(days=length.value / _DAY_S if length.unit else length.value)
+                yield day + sign * timedelta(days=length.value / DAY_S if length.unit else length.value)
 
 
 def _after_working_days(day: date, count: int) -> date:
@@ -152,7 +152,7 @@ def _is_date(result: Quantity, day: date) -> bool:
 
 def _times_from(operands: Sequence[Quantity]) -> set[float]:
     clock = [q.value for q in operands if q.unit == "time"][:_MOST_OPERANDS]
-    minutes = [q.value / 60 for q in operands if q.unit == "s" and q.value < _DAY_S][:_MOST_OPERANDS]
+    minutes = [q.value / 60 for q in operands if q.unit == "s" and q.value < DAY_S][:_MOST_OPERANDS]
     return {(time + sign * length) % 1440 for time, length, sign in product(clock, minutes, (1, -1))}
 
 
@@ -161,6 +161,6 @@ def _spans_between(operands: Sequence[Quantity], year: int, in_days: bool) -> se
     if in_days:
         return set(days)
     clock = [q.value for q in operands if q.unit == "time"][:_MOST_OPERANDS]
-    return {count * _DAY_S for count in days} | {
+    return {count * DAY_S for count in days} | {
         abs(one - other) * 60 for one, other in combinations(clock, 2)
     }

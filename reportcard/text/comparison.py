@@ -1,8 +1,8 @@
 """Compares quantities as a customer would: "a month" is "30 days", and "4 days" is "4 working days"."""
 
 from reportcard.text.quantities import Quantity
+from reportcard.text.units import DAY_S
 
-_DAY = 86_400
 _DURATIONS = ("s", "working day", "month")
 
 
@@ -23,4 +23,4 @@ def days_in(duration: Quantity) -> float:
     if duration.unit == "month":
         years, months = divmod(duration.value, 12)
         return years * 365 + months * 30
-    return duration.value / _DAY if duration.unit == "s" else duration.value
+    return duration.value / DAY_S if duration.unit == "s" else duration.value

@@ -51,6 +51,22 @@ def language_of(text: str) -> str | None:
     return str(language) if chance >= _SURE else None
 
 
+def is_english(text: str) -> bool:
+    """Whether a rule or a model that knows only English may read the text.
+
+    `language_of` answers None when it is unsure, but these callers need a yes or a no. So a short text counts
+    as English unless its words or letters are foreign. The English claim model was trained on the texts that
+    this accepts, so a change here needs new training.
+    """
+    if language := language_of(text):
+        return language == "en"
+    words = text.lower().split()
+    is_foreign = sum(word in _FOREIGN for word in words) > 1 + sum(word in _ENGLISH for word in words)
+    return (
+        not is_foreign and sum(letter.isalpha() and not letter.isascii() for letter in text) <= len(text) / 20
+    )
+
+
 def is_readable(text: str) -> bool:
     """A name, a number or a few words count as readable, since they show no other language."""
     language = language_of(text)
@@ -58,7 +74,7 @@ def is_readable(text: str) -> bool:
 
 
 def _is_plainly_english(text: str) -> bool:
-    """Spares the identifier, which would take a quarter of the time that storing a reply takes."""
+    """Only a shortcut: the identifier would take a quarter of the time that storing a reply takes."""
     words = set(text.lower().split()) if text.isascii() else set()
     return len(words & _ENGLISH) >= _ENOUGH_ENGLISH_WORDS and words.isdisjoint(_FOREIGN)
 
@@ -75,14 +91,3 @@ def _identifier() -> Any:
     identifier = LanguageIdentifier(*parts, output, norm_probs=True, tk_row=rows)
     identifier.set_languages(sorted(set(identifier.nb_classes) - set(_LOOK_ALIKES.split())))
     return identifier
-
-
-def is_english(text: str) -> bool:
-    """For rules that know English words only. So is a text in English letters that shows no language."""
-    if language := language_of(text):
-        return language == "en"
-    words = text.lower().split()
-    is_foreign = sum(word in _FOREIGN for word in words) > 1 + sum(word in _ENGLISH for word in words)
-    return (
-        not is_foreign and sum(letter.isalpha() and not letter.isascii() for letter in text) <= len(text) / 20
-    )

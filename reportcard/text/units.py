@@ -9,7 +9,7 @@ class Unit(NamedTuple):
     size: float = 1
 
 
-_DAY = 86_400
+DAY_S = 86_400
 _SPELLINGS = {
     Unit(
         "%"
@@ -49,12 +49,12 @@ _SPELLINGS = {
     Unit(
         "s", 3600
     ): "hour|hr|h|stunde|stunden|hora|heure|uur|saat|ore|std|godzin|часов|часа|時間|小时|小時|个小时|시간",
-    Unit("s", _DAY): "day|calendar day|tag|tage|tagen|día|dia|jour|giorno|giorni|dag|dagen|gün|dni|日間"
+    Unit("s", DAY_S): "day|calendar day|tag|tage|tagen|día|dia|jour|giorno|giorni|dag|dagen|gün|dni|日間"
     "|kalendertage|kalendertagen|дней|дня|日|天|일",
     Unit(
-        "s", 7 * _DAY
+        "s", 7 * DAY_S
     ): "week|wk|woche|wochen|semana|semaine|settimana|settimane|weken|hafta|週間|周|週|个星期|주",
-    Unit("s", 14 * _DAY): "fortnight",
+    Unit("s", 14 * DAY_S): "fortnight",
     Unit("working day"): "working day|business day|weekday|trading day|werktag|werktage|werktagen|werkdagen"
     "|días hábiles|días laborables|dias úteis|jours ouvrés|jours ouvrables|giorni lavorativi|iş günü"
     "|día hábil|dia útil|jour ouvré|arbeitstag|arbeitstage|arbeitstagen|dni roboczych|рабочих дней"

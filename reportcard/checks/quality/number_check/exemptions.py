@@ -13,6 +13,7 @@ from reportcard.text.comparison import kind_of, roughly_same
 from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.sentences import sentences
 from reportcard.text.terms import content_stems
+from reportcard.text.units import DAY_S
 
 _AGREES = re.compile(r"\W*(?:yes|yep|correct|exactly|that['’]s (?:right|correct)|you['’]re right)\b", re.I)
 _ASSERTS = re.compile(r"(?:\b(?:is|are|costs?|charge|of|have|get|takes?)|['’]s)(?: indeed| still)? \W{0,2}$")
@@ -22,7 +23,6 @@ _BOTH = re.compile(
 _SHARES = {"half": 1 / 2, "double": 2, "month": 1 / 12}
 _MOST_OPERANDS = 30
 _MOST_ITEMS = 4
-_DAY = 86_400
 _UNIT_STEMS = content_stems("cost price fee hour day night week month year per")
 
 
@@ -137,5 +137,5 @@ def _results(value: Quantity, operand: Quantity) -> list[float]:
     if operand.unit == "%":
         return [value.value * (1 + sign * operand.value / 100) for sign in (-1, 1)]
     # A price or an allowance by the day or month, for a week or a year.
-    periods = {"s": operand.value / _DAY, "month": operand.value}.get(operand.unit, operand.written)
+    periods = {"s": operand.value / DAY_S, "month": operand.value}.get(operand.unit, operand.written)
     return [value.value * operand.written, value.value * periods]
