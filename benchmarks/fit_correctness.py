@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 from reportcard import Settings, grade
 from reportcard.checks.quality.correctness.check import candidates
-from reportcard.checks.quality.correctness.meaning import MeaningScores, signals_of
+from reportcard.checks.quality.correctness.meaning import MeaningScores, meaning_scores
 
 PENALTY = 0.15
 
@@ -36,7 +36,7 @@ def main() -> None:
         if "correctness" in reply.labels and (some := candidates(reply))
     ]
 
-    signals = np.array(signals_of([overlap for overlap, _ in rows], Settings()), dtype=float)
+    signals = np.array(meaning_scores([overlap for overlap, _ in rows], Settings()), dtype=float)
     signs = np.array([1 if reply.labels["correctness"] == "pass" else -1 for _, reply in rows])
 
     def loss(weights: np.ndarray) -> float:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from reportcard.backends.entailment import ENGLISH_ENTAILMENT_MODEL, ENTAILMENT_MODEL
 from reportcard.checks.base import SOURCE_FIELDS, ModelStep, check, quoted, status_of
-from reportcard.checks.quality.correctness.blame import blame_for
-from reportcard.checks.quality.correctness.meaning import chance_of_right, signals_of
-from reportcard.checks.quality.correctness.overlap import Overlap, overlaps
-from reportcard.checks.quality.correctness.plain import is_plainly_right, plain_fault
+from reportcard.checks.quality.correctness.meaning import chance_of_right, meaning_scores
+from reportcard.checks.quality.correctness.overlap import Overlap, ParsedText, overlaps
+from reportcard.checks.quality.correctness.rules import is_plainly_right, plain_fault
+from reportcard.checks.quality.retrieval_recall import rank_of
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
@@ -16,6 +16,8 @@ from reportcard.text.answer import statements_of
 from reportcard.text.language import is_readable
 
 _REFERENCES_READ = 2
+_SOURCES_HOLD_IT = 0.6
+_SOURCES_LACK_IT = 0.3
 _BLAMES = {
     "generation": "; the sources had it, so generation is to blame",
     "retrieval": "; no source had it, so retrieval is to blame",
@@ -36,8 +38,8 @@ def candidates(reply: Reply) -> list[Overlap]:
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
     options = [candidates(reply) for reply in replies]
-    signals = iter(signals_of([overlap for some in options for overlap in some], settings))
-    chances = ([chance_of_right(next(signals)) for _ in some] for some in options)
+    scores = iter(meaning_scores([overlap for some in options for overlap in some], settings))
+    chances = ([chance_of_right(next(scores)) for _ in some] for some in options)
     unreadable = (
         "The answer's words differ from the reference, and the local model does not read its language."
     )
@@ -75,9 +77,21 @@ def _marks(overlap: Overlap) -> list[Evidence]:
 
 
 def _with_blame(finding: Finding, overlap: Overlap, reply: Reply) -> Finding:
-    if blame := blame_for(overlap, reply):
+    if blame := _stage_to_blame(overlap, reply):
         return replace(finding, reason=f"{finding.reason[:-1]}{_BLAMES[blame]}.", details={"blame": blame})
     return finding
+
+
+def _stage_to_blame(overlap: Overlap, reply: Reply) -> str | None:
+    """Generation, if the sources held the reference. None without retrieval, or if it is unclear."""
+    if reply.contexts is None:
+        return None
+    given = "\n".join(source.text for source in reply.sources() if source.kind != "customer")
+    in_sources = replace(overlap, answer=ParsedText(given))
+    found = [rank_of(expected, reply.contexts) for expected in reply.expected_sources]
+    if in_sources.recall >= _SOURCES_HOLD_IT or (found and all(found)):
+        return "generation"
+    return "retrieval" if found or in_sources.recall <= _SOURCES_LACK_IT else None
 
 
 @check(

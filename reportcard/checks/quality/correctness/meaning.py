@@ -41,16 +41,16 @@ _WEIGHTS = MeaningScores(
 _BIAS = -0.24
 
 
-def chance_of_right(signals: MeaningScores) -> float:
-    total = _BIAS + sum(weight * signal for weight, signal in zip(_WEIGHTS, signals, strict=True))
+def chance_of_right(scores: MeaningScores) -> float:
+    total = _BIAS + sum(weight * score for weight, score in zip(_WEIGHTS, scores, strict=True))
     return 1 / (1 + exp(-total))
 
 
-def signals_of(overlaps: Sequence[Overlap], settings: Settings) -> list[MeaningScores]:
+def meaning_scores(overlaps: Sequence[Overlap], settings: Settings) -> list[MeaningScores]:
     pairs = [_pairs(overlap) for overlap in overlaps]
     readings = iter(entailments([pair for some in pairs for pair in some], settings))
     return [
-        _signals(overlap, [next(readings) for _ in some])
+        _scores(overlap, [next(readings) for _ in some])
         for overlap, some in zip(overlaps, pairs, strict=True)
     ]
 
@@ -59,12 +59,12 @@ def _pairs(overlap: Overlap) -> list[tuple[str, str]]:
     """A text means something only after its question. A statement may say more than was asked for."""
     question = " ".join(overlap.question.text.split()[-_QUESTION_WORDS:])
     question += "" if not question or question[-1] in "?.!？。" else "?"
-    reference, answer = _first_words(overlap.respelt_reference, _MOST_WORDS), _heart_of_answer(overlap)
+    reference, answer = _first_words(overlap.respelt_reference, _MOST_WORDS), _answer_excerpt(overlap)
     given, wanted = f"{question} {answer}", f"{question} {reference}"
     return [(given, wanted)] if overlap.is_phrase else [(given, wanted), (wanted, answer)]
 
 
-def _heart_of_answer(overlap: Overlap) -> str:
+def _answer_excerpt(overlap: Overlap) -> str:
     """As much as the model should read: the first sentence, then those that hold most of the reference."""
     room = min(_MOST_WORDS, max(_ANSWER_WORDS, 2 * len(overlap.reference.terms)))
     places = overlap.places[:200]
@@ -78,21 +78,21 @@ def _heart_of_answer(overlap: Overlap) -> str:
     return " ".join(text for _, text in sorted(kept)).replace("*", "")
 
 
-def _signals(overlap: Overlap, readings: list[Entailment]) -> MeaningScores:
-    leaning = _leaning(overlap.answer.text)
+def _scores(overlap: Overlap, readings: list[Entailment]) -> MeaningScores:
+    said = _yes_or_no(overlap.answer.text)
     contradicts = sum(_log_odds(reading.contradict) for reading in readings) / len(readings)
     return MeaningScores(
         recall=overlap.recall,
         precision=overlap.precision,
         missing_value=bool(overlap.missing_values),
-        same_stance=leaning is not None and leaning == _leaning(overlap.reference.text),
+        same_stance=said is not None and said == _yes_or_no(overlap.reference.text),
         entails=max(_log_odds(reading.entail) for reading in readings),
         contradicts=contradicts,
         contradicts_sentence=0 if overlap.is_phrase else contradicts,
     )
 
 
-def _leaning(text: str) -> bool | None:
+def _yes_or_no(text: str) -> bool | None:
     """A text that opens on a negation says no, even without the word."""
     return False if stance(text) is None and is_negative(text.lstrip()[:_OPENING]) else stance(text)
 

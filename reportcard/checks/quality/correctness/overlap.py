@@ -4,26 +4,78 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportcard.checks.quality.correctness.text import Text
+from rapidfuzz import fuzz, process
+
 from reportcard.model import Reply
 from reportcard.text.answer import without_reasoning
 from reportcard.text.comparison import kind_of, roughly_same
-from reportcard.text.quantities import Quantity
-from reportcard.text.terms import Term
+from reportcard.text.quantities import Quantity, quantities
+from reportcard.text.terms import FUNCTION_STEMS, Term, stems, terms
 
 _ASIDE = re.compile(r"\([^()]{0,80}\)")
 _STATES = re.compile(r"\b(?:is|are|do|does|can|cannot|will|must|not|[Aa]void|never)\b|n['’]t\b")
 _LONGEST_PHRASE = 6
 _ROUNDING = 0.006
+_CITATION_MARK = re.compile(r"\[\d{1,3}\]")
+_RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_NEAR_SPELLING = 84
+
+
+class ParsedText:
+    """A text with its words and values, each found once."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def values(self) -> list[Quantity]:
+        return quantities(_CITATION_MARK.sub(lambda mark: " " * len(mark[0]), self.text))
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return terms(self.text)
+
+    @cached_property
+    def words(self) -> list[Term]:
+        """The words that carry meaning, apart from those of its values."""
+        taken = {place for value in self.values for place in range(value.start, value.end)}
+        return [term for term in self.terms if term.stem not in FUNCTION_STEMS and term.start not in taken]
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return {term.stem for term in self.terms} | set(stems(_RUN_TOGETHER.sub(" ", self.text)))
+
+    def has(self, stem: str) -> bool:
+        """Allows for a slip of spelling in a long word."""
+        if stem in self.stems:
+            return True
+        return len(stem) > 4 and bool(
+            process.extractOne(stem, self.stems, scorer=fuzz.ratio, score_cutoff=_NEAR_SPELLING)
+        )
+
+    def word_before(self, value: Quantity) -> str | None:
+        return next((word.stem for word in reversed(self.words) if word.end <= value.start), None)
+
+    def find(self, phrase: "ParsedText") -> tuple[int, int] | None:
+        """Where the phrase stands word for word."""
+        wanted = [term.stem for term in phrase.terms]
+        wanted = wanted[1:] if len(wanted) > 1 and wanted[0] in ("the", "a", "an") else wanted
+        if not wanted or not self.stems.issuperset(wanted):
+            return None
+        mine = [term.stem for term in self.terms]
+        for first, stem in enumerate(mine):
+            if stem == wanted[0] and mine[first : first + len(wanted)] == wanted:
+                return self.terms[first].start, self.terms[first + len(wanted) - 1].end
+        return None
 
 
 @dataclass(frozen=True)
 class Overlap:
     """An answer beside one reference. What the question already says counts for neither."""
 
-    reference: Text
-    answer: Text
-    question: Text
+    reference: ParsedText
+    answer: ParsedText
+    question: ParsedText
 
     @cached_property
     def key_words(self) -> list[Term]:
@@ -48,11 +100,11 @@ class Overlap:
     def rivals(self) -> list[tuple[Quantity, Quantity]]:
         """Each missing value of the reference, with a value of its kind that the answer gives instead."""
         known = [*self.reference.values, *self.question.values]
-        strangers = [value for value in self.answer.values[:200] if not _among(value, known)]
+        others = [value for value in self.answer.values[:200] if not _among(value, known)]
         return [
             (missing, rival)
             for missing in self.missing_values[:20]
-            for rival in strangers
+            for rival in others
             if _kind(rival) == _kind(missing)
         ]
 
@@ -69,13 +121,13 @@ class Overlap:
         """With its values as the answer writes them, since a model takes 3pm to contradict 15:00."""
         text = self.reference.text
         for value in reversed(self.reference.values[:20]):
-            twins = (
+            equal = (
                 other
                 for other in self.answer.values
                 if (other.unit or value.unit == "time") and _among(other, [value])
             )
-            if value.unit and (twin := next(twins, None)):
-                text = text[: value.start] + self.answer.text[twin.start : twin.end] + text[value.end :]
+            if value.unit and (same := next(equal, None)):
+                text = text[: value.start] + self.answer.text[same.start : same.end] + text[value.end :]
         return text
 
     @cached_property
@@ -127,9 +179,9 @@ class Overlap:
 
 def overlaps(reply: Reply) -> list[Overlap]:
     """One for each reference, the best met first. Words in brackets are optional."""
-    answer, question = Text(without_reasoning(reply.answer or "")), Text(reply.question or "")
+    answer, question = ParsedText(without_reasoning(reply.answer or "")), ParsedText(reply.question or "")
     readings = (text.strip() for full in reply.reference for text in (full, _ASIDE.sub("", full)))
-    found = [Overlap(Text(text), answer, question) for text in dict.fromkeys(readings) if text]
+    found = [Overlap(ParsedText(text), answer, question) for text in dict.fromkeys(readings) if text]
     return sorted(found, key=lambda overlap: -overlap.recall)
 
 

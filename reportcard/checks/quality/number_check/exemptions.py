@@ -6,7 +6,7 @@ from itertools import product
 from math import isclose
 
 from reportcard.checks.quality.number_check.figures import Figure
-from reportcard.checks.quality.number_check.matching import RowMatch
+from reportcard.checks.quality.number_check.matching import RowFinder
 from reportcard.checks.quality.number_check.table import Fact
 from reportcard.model import Reply
 from reportcard.text.comparison import kind_of, roughly_same
@@ -27,12 +27,12 @@ _UNIT_STEMS = content_stems("cost price fee hour day night week month year per")
 
 
 class Exemptions:
-    def __init__(self, reply: Reply, reading: RowMatch) -> None:
-        self._reply, self._reading = reply, reading
+    def __init__(self, reply: Reply, finder: RowFinder) -> None:
+        self._reply, self._finder = reply, finder
 
     @cached_property
     def _customers_numbers(self) -> list[Quantity]:
-        return quantities("\n".join(self._reading.turns))
+        return quantities("\n".join(self._finder.turns))
 
     @cached_property
     def _tool_numbers(self) -> list[Quantity]:
@@ -48,7 +48,7 @@ class Exemptions:
 
     def is_customers_own(self, figure: Figure) -> bool:
         """An amount from the customer or their records, unless the answer confirms it as the rule."""
-        answer, start = self._reading.answer, figure.quantity.start
+        answer, start = self._finder.answer, figure.quantity.start
         if self.was_looked_up(figure) or self._is_their_amount_adjusted(figure):
             return True
         confirms = _AGREES.match(answer) and _ASSERTS.search(answer, max(0, start - 20), start)
@@ -58,7 +58,7 @@ class Exemptions:
 
     def _is_their_amount_adjusted(self, figure: Figure) -> bool:
         """The customer's amount, with a percentage from the answer taken off or added."""
-        rates = [other.quantity for other in self._reading.figures if other.quantity.unit == "%"]
+        rates = [other.quantity for other in self._finder.figures if other.quantity.unit == "%"]
         return any(
             isclose(figure.quantity.value, result, abs_tol=0.005)
             for amount in self._customers_numbers[:_MOST_OPERANDS]
@@ -69,23 +69,23 @@ class Exemptions:
 
     def is_computed_from(self, figure: Figure, fact: Fact) -> bool:
         """Three items at the row's price, a bill with the fee added, or what is left of a limit."""
-        others = [other.quantity for other in self._reading.figures if other is not figure]
-        others += [value for row in self._reading.rows_in_play() if row != fact for value in row.quantities]
-        if _BOTH.search(f"{self._reading.turns[0]} {self._reading.answer}"):
+        others = [other.quantity for other in self._finder.figures if other is not figure]
+        others += [value for row in self._finder.rows_mentioned() if row != fact for value in row.quantities]
+        if _BOTH.search(f"{self._finder.turns[0]} {self._finder.answer}"):
             others += quantities("2")
         operands = [*self._customers_numbers, *others, *self._tool_numbers][:_MOST_OPERANDS]
         values = fact.quantities[:1]
         results = [result for value in values for one in operands for result in _results(value, one)]
         if figure.quantity.is_money:
-            sentence = self._reading.answer[slice(*figure.sentence)].lower()
+            sentence = self._finder.answer[slice(*figure.sentence)].lower()
             shares = [share for word, share in _SHARES.items() if word in sentence]
             results += [*(value.value * share for value in values for share in shares), *self._totals]
         return any(isclose(figure.quantity.value, result, abs_tol=0.005) for result in results)
 
     @cached_property
     def _totals(self) -> list[float]:
-        """Each bill for two or more of the things in play, in the numbers that the customer named."""
-        rows = self._reading.rows_in_play()
+        """Each bill for two or more of the things mentioned, in the numbers that the customer named."""
+        rows = self._finder.rows_mentioned()
         prices = [value.value for row in rows for value in row.quantities[:1] if value.is_money][:_MOST_ITEMS]
         named = [number.value for number in self._customers_numbers if not number.unit][:2]
         return [
@@ -100,18 +100,18 @@ class Exemptions:
         A source that gives it for the row's own subject is out of date, and excuses nothing.
         """
         holding = self._sentences_with([figure.quantity])
-        if not holding or any(map(figure.states, self._reading.table.by_topic[topic])):
+        if not holding or any(map(figure.states, self._finder.table.by_topic[topic])):
             return False
-        words = content_stems(self._reading.answer[slice(*figure.clause)].replace(figure.text, " "))
+        words = content_stems(self._finder.answer[slice(*figure.clause)].replace(figure.text, " "))
         if not rows:
-            words |= content_stems(self._reading.turns[0])
+            words |= content_stems(self._finder.turns[0])
             return any(len(words & sentence - _UNIT_STEMS) >= 2 for sentence in holding)
         if agreeing := self._sentences_with([value for row in rows for value in row.quantities]):
-            words |= content_stems(self._reading.turns[0])
+            words |= content_stems(self._finder.turns[0])
             lead = max(len(words & one) for one in holding) - max(len(words & one) for one in agreeing)
-            return lead > 0 if self._reading.names_topic(figure, topic) else lead >= 0
+            return lead > 0 if self._finder.names_topic(figure, topic) else lead >= 0
         scope = content_stems(" ".join(word for row in rows for word in row.scope_words))
-        subject = scope or self._reading.table.vocabulary[topic]
+        subject = scope or self._finder.table.vocabulary[topic]
         return not any(subject & sentence for sentence in holding)
 
     def _sentences_with(self, wanted: list[Quantity]) -> list[set[str]]:

@@ -15,7 +15,7 @@ Extent = tuple[int, int]
 
 MOST_FIGURES = 300
 
-_WORLDS_APART = 60
+_FAR_APART = 60
 _MARKUP = re.compile(r"\[\d{1,3}(?:, ?\d{1,3}){0,9}\]|https?://\S+|[\u00a0\u202f](?=\D)")
 _BREAKS = [
     re.compile(mark, re.IGNORECASE)
@@ -60,7 +60,7 @@ class Figure:
         """Whether this is the kind of number that the fact is: money, a duration, a count of guests."""
         for value in fact.quantities:
             if value.unit:
-                fits = kind_of(value) == kind_of(self.quantity) and not _worlds_apart(value, self.quantity)
+                fits = kind_of(value) == kind_of(self.quantity) and not _far_apart(value, self.quantity)
             elif noun := [word for word in stems(fact.value[value.end :])[:1] if word not in FUNCTION_STEMS]:
                 fits = not self.quantity.unit and noun[0] in self.counted
             elif value.written:
@@ -81,12 +81,12 @@ class Figure:
         )
 
 
-def _worlds_apart(one: Quantity, other: Quantity) -> bool:
+def _far_apart(one: Quantity, other: Quantity) -> bool:
     """A minute is no mistake for 30 days; it is about something else."""
     if kind_of(one) != "duration":
         return False
     shorter, longer = sorted(map(days_in, (one, other)))
-    return 0 < shorter * _WORLDS_APART < longer
+    return 0 < shorter * _FAR_APART < longer
 
 
 def may_hold_a_figure(answer: str) -> bool:

@@ -20,7 +20,7 @@ _COUNTED_FROM = re.compile(
 _TURNS_REMEMBERED = 3
 
 
-class RowMatch:
+class RowFinder:
     """The table's topics and scopes, as the conversation and the answer mention them."""
 
     def __init__(self, reply: Reply, table: FactTable) -> None:
@@ -83,7 +83,7 @@ class RowMatch:
         words = words.difference(*(self.table.vocabulary[topic] for topic in likely))
         yield from (topic for topic, vocabulary in self.table.vocabulary.items() if words & vocabulary)
 
-    def rows_in_play(self) -> list[Fact]:
+    def rows_mentioned(self) -> list[Fact]:
         """The rows of each topic that the question or the answer names, in the scopes that they name."""
         topics = dict.fromkeys(mention.name for mention in (*self._topics_asked[0], *self._topics))
         scopes = {mention.name for mention in (*self._scopes_asked[0], *self._scopes)}

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from reportcard.checks.quality.number_check.exemptions import Exemptions
 from reportcard.checks.quality.number_check.figures import Figure, may_hold_a_figure
-from reportcard.checks.quality.number_check.matching import RowMatch
+from reportcard.checks.quality.number_check.matching import RowFinder
 from reportcard.checks.quality.number_check.table import Fact, FactTable
 from reportcard.model import Reply
 from reportcard.text.answer import without_reasoning
@@ -29,57 +29,57 @@ def verdicts_on(reply: Reply, table: FactTable) -> list[NumberVerdict]:
     """One for each number on a topic of the table, in order."""
     if not may_hold_a_figure(without_reasoning(reply.answer or "")):
         return []
-    reading = RowMatch(reply, table)
-    exemptions = Exemptions(reply, reading)
-    found = [_match(figure, reading, exemptions) for figure in reading.figures]
+    finder = RowFinder(reply, table)
+    exemptions = Exemptions(reply, finder)
+    found = [_match(figure, finder, exemptions) for figure in finder.figures]
     matches = [verdict for verdict in found if verdict]
-    pairs = zip(found, reading.figures, strict=True)
+    pairs = zip(found, finder.figures, strict=True)
     return list(
-        filter(None, (match or _fault(figure, reading, exemptions, matches) for match, figure in pairs))
+        filter(None, (match or _fault(figure, finder, exemptions, matches) for match, figure in pairs))
     )
 
 
-def _match(figure: Figure, reading: RowMatch, exemptions: Exemptions) -> NumberVerdict | None:
-    likely = reading.topics_of(figure)
-    for topic in chain(likely, reading.topics_near(figure, likely)):
+def _match(figure: Figure, finder: RowFinder, exemptions: Exemptions) -> NumberVerdict | None:
+    likely = finder.topics_of(figure)
+    for topic in chain(likely, finder.topics_near(figure, likely)):
         # A bare 3 is not the row's £3, but a bare 3.95 is its £3.95.
         stated = [
             row
-            for row in reading.table.by_topic[topic]
+            for row in finder.table.by_topic[topic]
             if figure.states(row) and (figure.could_be(row) or figure.quantity.written % 1)
         ]
-        rows = reading.rows_for(figure, topic) if stated else []
+        rows = finder.rows_for(figure, topic) if stated else []
         for row in stated:
             if row in rows or (not rows and topic in likely):
                 case = (
                     None
                     if rows or exemptions.was_looked_up(figure)
-                    else _unlisted_case(figure, reading, topic)
+                    else _unlisted_case(figure, finder, topic)
                 )
                 return NumberVerdict("no_row" if case else "match", figure, row, case)
     return None
 
 
 def _fault(
-    figure: Figure, reading: RowMatch, exemptions: Exemptions, matches: list[NumberVerdict]
+    figure: Figure, finder: RowFinder, exemptions: Exemptions, matches: list[NumberVerdict]
 ) -> NumberVerdict | None:
-    topics = reading.topics_of(figure)
+    topics = finder.topics_of(figure)
     if not topics or exemptions.is_customers_own(figure):
         return None
     # "It costs" may name another topic, but an answer's only number replies to the case asked about.
-    if len(reading.figures) == 1:
-        topics += reading.topics_asked_with_a_case(figure)
-    topic = next((topic for topic in topics if reading.rows_for(figure, topic)), topics[0])
-    rows, all_rows = reading.rows_for(figure, topic), reading.table.by_topic[topic]
+    if len(finder.figures) == 1:
+        topics += finder.topics_asked_with_a_case(figure)
+    topic = next((topic for topic in topics if finder.rows_for(figure, topic)), topics[0])
+    rows, all_rows = finder.rows_for(figure, topic), finder.table.by_topic[topic]
     if not any(map(figure.states, all_rows)):
         for row in (*(rows or all_rows), *(match.fact for match in matches)):
             if figure.could_be(row) and exemptions.is_computed_from(figure, row):
                 return NumberVerdict("match", figure, row)
     # Once the value is given, a further number is about something else, unless it opens a new case.
     given = [_is_given(row, matches) for row in rows or all_rows]
-    is_settled = all(given) if rows else any(given) and not reading.names_topic(figure, topic)
+    is_settled = all(given) if rows else any(given) and not finder.names_topic(figure, topic)
     # With no row selected, a sum worked out from another fact is about that fact too.
-    beside = [figure] if rows else [one for one in reading.figures if one.sentence == figure.sentence]
+    beside = [figure] if rows else [one for one in finder.figures if one.sentence == figure.sentence]
     if is_settled or any(exemptions.is_another_fact(one, topic, rows) for one in beside):
         return None
     return (
@@ -92,13 +92,13 @@ def _is_given(row: Fact, matches: list[NumberVerdict]) -> bool:
     return sum(match.fact is row for match in matches) >= max(1, len(row.quantities[:2]))
 
 
-def _unlisted_case(figure: Figure, reading: RowMatch, topic: str) -> str | None:
+def _unlisted_case(figure: Figure, finder: RowFinder, topic: str) -> str | None:
     """The case that a question names, as in "delivery to Toronto" and "the fee on bonds"."""
-    topic_words = set().union(*reading.table.vocabulary.values())
-    repeated = stems(reading.answer[slice(*figure.sentence)])
+    topic_words = set().union(*finder.table.vocabulary.values())
+    repeated = stems(finder.answer[slice(*figure.sentence)])
     # Where the cases are sizes or plans, "in Leeds" names a branch and not a case.
-    by_name = any(word[:1].isupper() for row in reading.table.by_topic[topic] for word in row.scope_words)
-    for before, word, traded in _CASE.findall(reading.turns[0]):
+    by_name = any(word[:1].isupper() for row in finder.table.by_topic[topic] for word in row.scope_words)
+    for before, word, traded in _CASE.findall(finder.turns[0]):
         word = word or traded
         if (
             stem(word) in FUNCTION_STEMS | topic_words
@@ -106,7 +106,7 @@ def _unlisted_case(figure: Figure, reading: RowMatch, topic: str) -> str | None:
             or word.endswith(("day", "days"))
         ):
             continue
-        is_name = word.istitle() and (by_name or f"in {word}" not in reading.turns[0])
+        is_name = word.istitle() and (by_name or f"in {word}" not in finder.turns[0])
         if is_name or (not word.istitle() and stem(before) in topic_words and stem(word) in repeated):
             return str(word)
     return None
