@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from reportcard.config import Settings
 from reportcard.reports.causes import explain_rise
-from reportcard.reports.comparison import Change, Comparison, RateChange
+from reportcard.reports.comparison import Comparison
 from reportcard.reports.deployments import Deployment, compare_deployments
-from reportcard.reports.filters import MEASURE_FILTERS, parse_moment
+from reportcard.reports.filters import filter_for, parse_moment
 from reportcard.reports.regressions import CLOCK_SKEW
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
@@ -80,7 +80,3 @@ def _notice(
         str(deployment or ""),
         [tag("p", link(str(rise), address(status="fail", **{rise.by: rise.key}))) for rise in rises],
     )
-
-
-def filter_for(change: Change) -> dict[str, str]:
-    return {change.kind: change.name} if isinstance(change, RateChange) else MEASURE_FILTERS[change.area]

@@ -11,6 +11,7 @@ from reportcard.config import Settings
 from reportcard.reports.changes import compare
 from reportcard.reports.comparison import Comparison, RateChange
 from reportcard.reports.deployments import versions_by_deployment
+from reportcard.reports.filters import filter_for
 from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary
 from reportcard.store.database import Store
@@ -33,7 +34,6 @@ from ..components import (
 from ..components.rates import comparison_notice, rate_figure, trend_badge
 from ..filters import Filters, filters_of, show_filter_bar
 from ..page import Page
-from ..regressions import filter_for
 
 _TRAFFIC: dict[str, Callable[[Summary], str]] = {
     "replies": lambda summary: f"{summary.replies:,}",

@@ -10,7 +10,7 @@ from reportcard.alerts.windows import Breach, WindowCondition
 from reportcard.reports.causes import explain_rise
 from reportcard.reports.changes import compare
 from reportcard.reports.comparison import Change, Comparison, RateChange
-from reportcard.reports.filters import MEASURE_FILTERS
+from reportcard.reports.filters import MEASURE_FILTERS, filter_for
 from reportcard.reports.regressions import earlier_period
 from reportcard.reports.summary import Summary
 from reportcard.reports.tally import NEGLIGIBLE_SHARE
@@ -32,7 +32,7 @@ class GotWorse(WindowCondition):
         if not (before := self._week_before(period.since)):
             return []
         self._comparison, changes = rises(before, summary, window)
-        return [Breach(_subject(one), one.name, str(one), _figures(one), _filters(one)) for one in changes]
+        return [Breach(_subject(one), one.name, str(one), _figures(one), filter_for(one)) for one in changes]
 
     def explanation(self, period: Selection) -> list[str]:
         return [str(rise) for rise in explain_rise(self.store, self.settings, period, self._comparison)]
@@ -89,7 +89,3 @@ def _subject(change: Change) -> str:
 
 def _figures(change: Change) -> dict[str, Any]:
     return dict(zip(("before", "after"), _levels(change), strict=True))
-
-
-def _filters(change: Change) -> dict[str, str]:
-    return {change.kind: change.name} if isinstance(change, RateChange) else MEASURE_FILTERS[change.area]

@@ -9,6 +9,7 @@ from reportcard.config import Settings
 from reportcard.errors import InputError
 from reportcard.model import FAMILIES, Family, Status, family_status
 from reportcard.reports.cards import EnabledChecks
+from reportcard.reports.comparison import Change, RateChange
 from reportcard.store.dimensions import DIMENSIONS, PERIODS, TAG
 from reportcard.store.selection import StatusTest, Where
 
@@ -24,6 +25,11 @@ MEASURE_FILTERS = {
     "errors": {"errored": "yes"},
 }
 """For each measure, the dashboard's filters that show the replies behind a rise in it."""
+
+
+def filter_for(change: Change) -> dict[str, str]:
+    """The dashboard's filters that show the replies behind this change."""
+    return {change.kind: change.name} if isinstance(change, RateChange) else MEASURE_FILTERS[change.area]
 
 
 def parse_where(conditions: Iterable[str] | None, **named: str | None) -> Where:

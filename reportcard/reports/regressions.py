@@ -15,14 +15,10 @@ CLOCK_SKEW = timedelta(hours=15)
 
 
 def compare_with_earlier(
-    store: Store,
-    settings: Settings,
-    period: Selection,
-    length: timedelta | None = None,
-    false_alarm_rate: float = 0.05,
+    store: Store, settings: Settings, period: Selection, length: timedelta | None = None
 ) -> Comparison:
     earlier = earlier_period(store, period, length)
-    return compare(summarise(store, settings, earlier), summarise(store, settings, period), false_alarm_rate)
+    return compare(summarise(store, settings, earlier), summarise(store, settings, period))
 
 
 def earlier_period(store: Store, period: Selection, length: timedelta | None = None) -> Selection:

@@ -19,31 +19,26 @@ _COLUMN_WIDTHS = range(10, 61)
 Rows = Iterable[Mapping[str, object]]
 
 
-def write_table(
-    path: Path | str,
-    rows: Rows,
-    columns: Sequence[str] | None = None,
-    choices: Mapping[str, Sequence[str]] | None = None,
-) -> None:
-    """Write .csv or .xlsx. `columns` defaults to the first row's; in xlsx, `choices` become drop-downs."""
+def write_table(path: Path | str, rows: Rows, choices: Mapping[str, Sequence[str]] | None = None) -> None:
+    """Write .csv or .xlsx, with the columns of the first row. In xlsx, `choices` become drop-downs."""
     path = Path(path)
     match path.suffix.lower():
         case ".csv":
             text = StringIO()
-            write_csv(text, rows, columns)
+            write_csv(text, rows)
             # Without the byte order mark, Excel misreads UTF-8.
             write_whole(path, text.getvalue().encode("utf-8-sig"))
         case ".xlsx":
-            write_whole(path, xlsx_bytes(rows, columns, choices))
+            write_whole(path, xlsx_bytes(rows, choices=choices))
         case _:
             raise InputError(f"{path}: the name must end in .csv or .xlsx.")
 
 
-def write_csv(stream: TextIO, rows: Rows, columns: Sequence[str] | None = None) -> None:
+def write_csv(stream: TextIO, rows: Rows) -> None:
     # Every text is quoted: a spreadsheet that splits at semicolons must not find a formula after one.
     csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC).writerows(
         [defuse(without_controls(cell)) if isinstance(cell, str) else cell for cell in cells]
-        for cells in _grid(rows, columns)
+        for cells in _grid(rows, None)
     )
 
 
