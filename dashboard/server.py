@@ -1,4 +1,4 @@
-"""The dashboard's process: Streamlit behind the guard, on the socket that `start_dashboard` hands over."""
+"""The dashboard's process: Streamlit behind the login, on the socket that `start_dashboard` hands over."""
 
 import os
 import socket
@@ -49,10 +49,10 @@ _OPTIONS: dict[str, Any] = {
 
 def serve(listener: socket.socket) -> None:
     Thread(target=_end_with_parent, daemon=True).start()
-    guard = Middleware(
+    auth = Middleware(
         AuthMiddleware, password=os.environ.get(PASSWORD_VARIABLE), key=os.environ[KEY_VARIABLE]
     )
-    app = st.App(show_page, middleware=[guard])
+    app = st.App(show_page, middleware=[auth])
     load_config_options(_OPTIONS)
     # Streamlit's own launcher asks a server on the internet for this machine's address.
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from reportcard.model import Card, Context, Evidence, ToolCall
+from reportcard.reports.marks import Mark, answer_pieces, mark_of, pieces
 from reportcard.text.figures import counted
-from reportcard.text.marks import Mark, answer_pieces, mark_of, pieces
 
 from ..components import Content, badge, logged, notice, section, shortened, table, tag
 from .markdown import Looks, marked_markdown, marked_text

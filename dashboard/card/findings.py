@@ -9,7 +9,7 @@ from markupsafe import Markup
 from reportcard.model import FAMILIES, Card, Family, Finding
 from reportcard.reports.blame import blame_for
 from reportcard.reports.cards import by_urgency
-from reportcard.reports.gaps import not_checked_sentences
+from reportcard.reports.coverage import not_checked_sentences
 from reportcard.review.labels import NAMELESS, label_finding, labels_of
 from reportcard.store.database import Store
 

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 
+from reportcard.reports.marks import Mark
 from reportcard.text import records
-from reportcard.text.marks import Mark
 
 from ..components import Content, logged, tag
 

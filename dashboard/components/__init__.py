@@ -1,6 +1,6 @@
 """What pages are built with, so that they look alike and logged text stays text."""
 
-from reportcard.text.shortening import shortened
+from reportcard.text.figures import shortened
 
 from .charts import GREY, RED, show_chart
 from .controls import choice, is_revealed, search_box, show_heading_with_reveal, switch

@@ -8,9 +8,9 @@ from reportcard.config import Settings
 from reportcard.model import FAMILIES, Family
 from reportcard.reports.budgets import BudgetResult, budget_results
 from reportcard.reports.causes import commonest_causes
+from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.deployments import summarise_deployments, unmatched_services
 from reportcard.reports.filters import MEASURE_FILTERS
-from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary, summarise
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
@@ -62,7 +62,7 @@ def show_overview(store: Store, settings: Settings) -> None:
             _measures(summary, budgets, own.cost_usd if own else None, trends),
             _causes(store, settings, filters),
             signal_tiles(store, selection, trends),
-            _gaps(gaps_in(summary)),
+            _gaps(coverage_notes(summary)),
         )
     )
 

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from reportcard.config import Settings
 from reportcard.reports.changes import compare
 from reportcard.reports.comparison import Comparison, RateChange
+from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.deployments import versions_by_deployment
 from reportcard.reports.filters import filter_for
-from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import Summary
 from reportcard.store.database import Store
 
@@ -85,7 +85,7 @@ def show_versions(store: Store, settings: Settings) -> None:
             tiles(_family_tile(change, labels[0]) for change in comparison.rates if change.kind == "family"),
             tag("div", section("Traffic, latency, cost and errors"), _measure_table(comparison, labels)),
             tag("div", section("Checks that failed"), _check_table(old, new, comparison.rates, replies_url)),
-            tag("div", (tag("p.muted.small", with_code(gap)) for gap in gaps_in(summaries[new]))),
+            tag("div", (tag("p.muted.small", with_code(gap)) for gap in coverage_notes(summaries[new]))),
         )
     )
 

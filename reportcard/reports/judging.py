@@ -13,7 +13,7 @@ from reportcard.pipeline.judging import JudgeQueue
 from reportcard.reports.cards import EnabledChecks
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
-from reportcard.store.judging import JudgeProgress, standings
+from reportcard.store.judging import JudgeProgress, judge_progress
 from reportcard.store.selection import PRODUCTION, Selection
 from reportcard.text.figures import counted, percent
 
@@ -40,7 +40,7 @@ def axis_tallies(store: Store, settings: Settings, selection: Selection = PRODUC
     if not axes:
         return {}
     with store.transaction() as db:
-        rows = standings(db, selection)
+        rows = judge_progress(db, selection)
     return {axis: _tally(rows, names) for axis, names in axes.items()}
 
 
@@ -49,7 +49,7 @@ def judge_notes(store: Store, settings: Settings, selection: Selection = PRODUCT
         return []
     queue = JudgeQueue(JudgePlan.of(settings))
     with store.transaction() as db:
-        rows = standings(db, selection)
+        rows = judge_progress(db, selection)
 
     def replies(*marks: str) -> int:
         return sum(row.replies for row in rows if row.judge_progress in marks)
@@ -84,7 +84,7 @@ def rates_by_grader(store: Store, settings: Settings, selection: Selection = PRO
     if not settings.judge.model:
         return {}
     with store.transaction() as db:
-        rows = standings(db, selection)
+        rows = judge_progress(db, selection)
     return _split(rows, settings)
 
 

@@ -16,9 +16,10 @@ from reportcard.reports.budgets import BudgetResult, budget_results
 from reportcard.reports.cards import masked, select_cards
 from reportcard.reports.causes import Cause, Rise, commonest_causes, explain_rise
 from reportcard.reports.comparison import Comparison
+from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.deployments import Deployment, summarise_deployments
 from reportcard.reports.filters import verdict_filter
-from reportcard.reports.gaps import gaps_in
+from reportcard.reports.marks import answer_pieces
 from reportcard.reports.records import summary_record
 from reportcard.reports.regressions import compare_with_earlier
 from reportcard.reports.summary import Summary
@@ -27,7 +28,6 @@ from reportcard.store.database import Store
 from reportcard.store.selection import Selection
 from reportcard.terminal_escapes import with_controls_escaped, without_controls
 from reportcard.text import figures
-from reportcard.text.marks import answer_pieces
 
 _CAUSES = 10
 _WORST = 10
@@ -85,7 +85,7 @@ def period_report(store: Store, settings: Settings, period: Selection) -> Period
         or [ServiceReport(Deployment(None, None), whole, budget_results(whole.after, settings.budgets), [])],
         causes=commonest_causes(store, settings, period, _CAUSES),
         worst=[masked(card, settings) for card in _worst(store, settings, period)],
-        gaps=gaps_in(whole.after),
+        gaps=coverage_notes(whole.after),
     )
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from reportcard.config import Settings
 from reportcard.model import Card, Evidence, Finding
 from reportcard.reports.budgets import BudgetResult, budget_results
+from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.deployments import Deployment, summarise_deployments
-from reportcard.reports.gaps import gaps_in
 from reportcard.reports.groups import MOST_GROUPS, group_replies
 from reportcard.reports.summary import Summary, summarise
 from reportcard.reports.topics import retrieval_gaps
@@ -112,7 +112,7 @@ def _figures_record(summary: Summary) -> dict[str, Any]:
         "stopped": summary.stopped,
         "retrieval": asdict(summary.retrieval),
         "not_checked": summary.enabled.not_checked,
-        "gaps": gaps_in(summary),
+        "gaps": coverage_notes(summary),
     }
 
 

@@ -1,1 +1,1 @@
-"""Learning from production: feedback, the weekly review, how far the checks agree with it, and the guard."""
+"""Learning from production: feedback, the weekly review, and how far the checks agree with it."""

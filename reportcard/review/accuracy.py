@@ -65,7 +65,7 @@ class CheckAccuracy:
     """How many versions of the check graded these replies."""
 
 
-def standing(
+def check_accuracy(
     name: str,
     kind: Literal["check", "signal"],
     against: Literal["reviews", "labels"],

@@ -14,8 +14,8 @@ from reportcard.review.accuracy import (
     ReviewerPair,
     Suggestion,
     VerdictPair,
+    check_accuracy,
     reviewer_pairs,
-    standing,
     suggest_threshold,
 )
 from reportcard.review.error_rate import (
@@ -113,7 +113,7 @@ def measure_agreement(store: Store, settings: Settings, margin: float = 0.05) ->
         [
             *_against_reviews([(seen[key], is_wrong) for key, is_wrong in wrong.items()]),
             *(
-                standing(check, "check", "labels", list(labelled[check].values()))
+                check_accuracy(check, "check", "labels", list(labelled[check].values()))
                 for check in sorted(labelled)
             ),
         ],
@@ -140,16 +140,18 @@ def _against_reviews(reviewed: list[tuple[_MachineVerdicts, bool]]) -> Iterator[
     if not reviewed:
         return
     together = [one.by_status(claims_verdict(one.statuses), wrong) for one, wrong in reviewed]
-    yield standing(ANY_CLAIM_CHECK, "check", "reviews", together)
+    yield check_accuracy(ANY_CLAIM_CHECK, "check", "reviews", together)
     for check in CLAIM_CHECKS:
         if any(one.statuses.get(check, "not_applicable") != "not_applicable" for one, _ in reviewed):
-            yield standing(check, "check", "reviews", [one.by_check(check, wrong) for one, wrong in reviewed])
+            yield check_accuracy(
+                check, "check", "reviews", [one.by_check(check, wrong) for one, wrong in reviewed]
+            )
     for signal in WARNING_SIGNALS:
         if any(signal in one.signals for one, _ in reviewed):
             raised = [
                 one.by_status("fail" if signal in one.signals else "pass", wrong) for one, wrong in reviewed
             ]
-            yield standing(signal, "signal", "reviews", raised)
+            yield check_accuracy(signal, "signal", "reviews", raised)
 
 
 def _thresholds(

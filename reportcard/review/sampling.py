@@ -50,11 +50,11 @@ def draw(
         by_chance = {candidate.key for candidate in shuffled[:random]} | set(before.random)
         kept = set(before.flagged) - by_chance
         drawn = by_chance | kept
-        suspects = _suspects(
+        in_turn = _flagged_in_turn(
             [candidate for candidate in shuffled if candidate.key not in drawn], content_checks
         )
         reviews.put_in_sample(db, by_chance, "random")
-        reviews.put_in_sample(db, suspects[: max(flagged - len(kept), 0)], "flagged")
+        reviews.put_in_sample(db, in_turn[: max(flagged - len(kept), 0)], "flagged")
         return reviews.load_rounds(db)[number]
 
 
@@ -74,7 +74,7 @@ def _seeded(db: Connection, number: int, seed: int | None) -> Round:
     return reviews.load_rounds(db)[number]
 
 
-def _suspects(shuffled: Sequence[Candidate], checks: set[str]) -> list[str]:
+def _flagged_in_turn(shuffled: Sequence[Candidate], checks: set[str]) -> list[str]:
     """Each signal and each failed check takes its turn, so that a common one cannot crowd out the rest."""
     by_reason: dict[str, list[str]] = defaultdict(list)
     for key, statuses, signals in shuffled:

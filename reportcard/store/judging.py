@@ -50,7 +50,7 @@ def judged_keys(db: Connection, selection: Selection, limit: int) -> list[str]:
     return [key for (key,) in db.execute(query, [*parameters, limit]).fetchall()]
 
 
-def standings(db: Connection, selection: Selection) -> list[JudgeProgress]:
+def judge_progress(db: Connection, selection: Selection) -> list[JudgeProgress]:
     where, parameters = condition(db, selection)
     query = f"SELECT judge_progress, statuses, count(*) FROM graded_replies WHERE {where} GROUP BY ALL"
     return [

@@ -2,8 +2,7 @@
 
 from reportcard.targets.app import HttpApp, HttpRequest
 from reportcard.targets.describing import describe_app
-from reportcard.targets.outcome import ERROR_KINDS, ErrorKind, TargetResponse
-from reportcard.targets.response import ResponseReader
+from reportcard.targets.response import ERROR_KINDS, ErrorKind, ResponseReader, TargetResponse
 
 __all__ = [
     "ERROR_KINDS",

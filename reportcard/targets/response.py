@@ -1,7 +1,8 @@
 """Reads an answer from a response as it arrives: one JSON body, server-sent events, JSON lines or text."""
 
 import re
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from reportcard.messages import (
     ChatResponse,
@@ -16,12 +17,42 @@ from reportcard.messages import (
 from reportcard.messages.values import dict_of, from_json, text_of
 from reportcard.targets.app import HttpApp
 from reportcard.targets.events import EventParser
-from reportcard.targets.outcome import ErrorKind, TargetResponse
 
 MAX_RESPONSE_BYTES = 16 * 2**20
 
 _STREAM_TYPES = ("text/event-stream", "application/x-ndjson", "application/jsonl")
 _LONGEST_MESSAGE = 200
+
+
+ErrorKind = Literal[
+    "429", "5xx", "4xx", "timeout", "connection", "broken_stream", "incomplete", "empty_answer", "unreadable"
+]
+
+ERROR_KINDS: dict[ErrorKind, str] = {
+    "429": "429",
+    "5xx": "5xx",
+    "4xx": "Other status",
+    "timeout": "Timeout",
+    "connection": "Connection",
+    "broken_stream": "Broken stream",
+    "incomplete": "Incomplete",
+    "empty_answer": "Empty answer",
+    "unreadable": "Unreadable",
+}
+"""Each kind, with its heading in a table."""
+
+
+@dataclass(slots=True)
+class TargetResponse:
+    """What came of one request. Except for `error_kind`, the fields are those of a `Reply`."""
+
+    answer: str | None = None
+    model: str | None = None
+    input_tokens: int | None = None
+    cached_input_tokens: int | None = None
+    output_tokens: int | None = None
+    error: str | None = None
+    error_kind: ErrorKind | None = None
 
 
 class ResponseReader:

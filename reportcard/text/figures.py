@@ -1,4 +1,4 @@
-"""How figures are written for people. An unknown one is never written as zero."""
+"""How figures, lists and long texts are written for people. An unknown figure is never written as zero."""
 
 from collections.abc import Sequence
 
@@ -44,3 +44,7 @@ def counted(count: int, one: str, several: str | None = None) -> str:
 def listed(names: Sequence[str]) -> str:
     """Such as "quality, safety and cost"."""
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def shortened(text: str, limit: int = 300) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reportcard.dashboard.card.markdown import marked_markdown
 from reportcard.dashboard.components import tag
 
-from reportcard.text.marks import pieces
+from reportcard.reports.marks import pieces
 
 PARTS = [
     "# ",

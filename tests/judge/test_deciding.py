@@ -16,8 +16,8 @@ from reportcard.judge.model import JudgeFatalError
 from reportcard.model import Finding
 from reportcard.pipeline.judging import judge_pending
 from reportcard.pipeline.scoring import count_pending, score_pending
+from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.final_verdicts import final_families
-from reportcard.reports.gaps import gaps_in
 from reportcard.reports.summary import summarise
 from reportcard.store.grades import load_grades
 
@@ -133,7 +133,7 @@ def test_until_the_judge_has_run_the_summary_says_so(relevance_only, store, meas
 
     score_pending(store, relevance_only())
 
-    assert "until the judge has run (3 replies)" in gaps_in(summarise(store, relevance_only()))[0]
+    assert "until the judge has run (3 replies)" in coverage_notes(summarise(store, relevance_only()))[0]
 
 
 def test_the_model_grades_what_the_judge_could_not(server, relevance_only, store, measured):

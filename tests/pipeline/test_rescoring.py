@@ -9,7 +9,7 @@ from reportcard import Reply, Settings
 from reportcard.model import new_trace_id
 from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.cards import find_cards
-from reportcard.reports.gaps import gaps_in
+from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.summary import summarise
 from reportcard.store.replies import replace_traced, save_observed
 
@@ -62,7 +62,7 @@ def test_what_lacked_a_model_is_redone_once_there_is_one(store):
     without = settings_of(**NO_MODELS_HERE)
     score_pending(store, without, checks=["toxicity"])
     assert card_of(store, without).checks["toxicity"].status == "unverified"
-    assert any("could not be loaded (toxicity" in gap for gap in gaps_in(summarise(store, without)))
+    assert any("could not be loaded (toxicity" in gap for gap in coverage_notes(summarise(store, without)))
 
     score_pending(store, Settings(), checks=["toxicity"])
     assert card_of(store, Settings()).checks["toxicity"].status == "pass"
@@ -127,7 +127,7 @@ def test_rates_that_mix_versions_of_a_check_say_so(store):
     score_pending(store, settings_of(budgets={"latency_s": 3}), rules_only=True, limit=1)
     assert any(
         "mix different versions or settings of latency" in gap
-        for gap in gaps_in(summarise(store, Settings()))
+        for gap in coverage_notes(summarise(store, Settings()))
     )
 
 

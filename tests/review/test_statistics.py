@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from reportcard.review.accuracy import VerdictPair, accuracy, standing, suggest_threshold
+from reportcard.review.accuracy import VerdictPair, accuracy, check_accuracy, suggest_threshold
 from reportcard.review.error_rate import LabelledReply, corrected_rate, labelled_rate, labels_needed
 
 EARLIER, LATER = date(2026, 3, 2), date(2026, 3, 9)
@@ -74,7 +74,7 @@ def test_drift_is_named_only_when_it_is_more_than_chance(right_later, drifted):
         for week, right in ((EARLIER, 18), (LATER, right_later))
         for n in range(20)
     ]
-    assert standing("relevance", "check", "labels", compared).drifted == drifted
+    assert check_accuracy("relevance", "check", "labels", compared).drifted == drifted
 
 
 def test_the_suggested_threshold_separates_what_people_separated():

@@ -10,10 +10,9 @@ from reportcard.cli.terminal import one_line, out, plain, say, status_text, tabl
 from reportcard.model import FAMILIES, Card, Evidence, Finding, Reply
 from reportcard.reports.blame import blame_for
 from reportcard.reports.cards import by_urgency
-from reportcard.reports.gaps import not_checked_sentences
-from reportcard.text.figures import dollars, seconds
-from reportcard.text.marks import Mark, answer_pieces, mark_of
-from reportcard.text.shortening import shortened
+from reportcard.reports.coverage import not_checked_sentences
+from reportcard.reports.marks import Mark, answer_pieces, mark_of
+from reportcard.text.figures import dollars, seconds, shortened
 
 _MARK_LOOKS: dict[Mark | None, tuple[str, str]] = {
     "supported": ("✓", "green"),

@@ -12,8 +12,8 @@ from reportcard.cli.views.groups import cause_table, print_deployments
 from reportcard.config import Settings
 from reportcard.errors import InputError, ReportcardError
 from reportcard.reports.causes import commonest_causes
+from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.deployments import summarise_deployments
-from reportcard.reports.gaps import gaps_in
 from reportcard.reports.period import period_report, write_report
 from reportcard.reports.signals import signal_totals
 from reportcard.reports.summary import Summary, summarise
@@ -47,7 +47,7 @@ def print_summary(store: Store, settings: Settings, selection: Selection = PRODU
                 say(f"✗ {f'{deployment}: ' * several}{result}.", "bold red")
     if causes := commonest_causes(store, settings, selection, _CAUSES_SHOWN):
         out.print("", cause_table(causes), sep="\n")
-    if gaps := gaps_in(summary):
+    if gaps := coverage_notes(summary):
         say("\n" + "\n".join(gaps), "yellow")
 
 

@@ -8,23 +8,23 @@ from reportcard.reports.summary import Summary
 from reportcard.text.figures import counted, listed
 
 
-def gaps_in(summary: Summary) -> list[str]:
-    gaps = [
+def coverage_notes(summary: Summary) -> list[str]:
+    notes = [
         f"{what} ({_extent(held_up, summary)}). {fix}"
         for obstacle, (what, fix) in _explanations().items()
         if (held_up := summary.obstacles.get(obstacle))
     ]
     if drawn := max((tally.estimate.drawn for tally in summary.checks.values() if tally.estimate), default=0):
-        gaps.append(
+        notes.append(
             f'A rate with "about" is an estimate, with a 95% interval, from a random sample of {drawn:,}'
             " replies that the models have graded. The counts show what is decided so far."
         )
     if mixed := [name for name, versions in summary.versions.items() if len(versions) > 1]:
-        gaps.append(
+        notes.append(
             f"These rates mix different versions or settings of {', '.join(mixed)}."
             " Run `reportcard score` to grade all replies the same way."
         )
-    return gaps + summary.judge_notes + not_checked_sentences(summary.enabled.not_checked)
+    return notes + summary.judge_notes + not_checked_sentences(summary.enabled.not_checked)
 
 
 def not_checked_sentences(not_checked: Mapping[str, str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Cuts a text at its evidence, so that any face can highlight it."""
+"""Cuts a text at its evidence, so that the terminal, the report and the dashboard can highlight it."""
 
 from collections.abc import Iterable
 from itertools import pairwise
