@@ -9,10 +9,12 @@ from reportcard.messages.bodies import (
     ChatResponse,
     cut_off_error,
     error_in,
+    is_response,
     read_request,
     read_response,
+    stopping_guardrail,
 )
-from reportcard.messages.metadata import is_tag, tags_in
+from reportcard.messages.metadata import dimensions_in, is_tag, tags_in
 from reportcard.messages.streams import Stream, is_aside
 from reportcard.messages.tools import ToolUse, read_arguments, read_tool, read_tool_call, read_tool_result
 from reportcard.messages.turns import (
@@ -39,10 +41,12 @@ __all__ = [
     "ToolUse",
     "Turn",
     "cut_off_error",
+    "dimensions_in",
     "error_in",
     "history_of",
     "is_aside",
     "is_message",
+    "is_response",
     "is_tag",
     "last_user_text",
     "read_arguments",
@@ -56,6 +60,7 @@ __all__ = [
     "read_tool_call",
     "read_tool_result",
     "read_usage",
+    "stopping_guardrail",
     "tags_in",
     "tokens_of",
     "tool_uses_of",

@@ -4,7 +4,7 @@ Gemini, Ollama and Vercel's AI SDK."""
 import re
 from typing import Any
 
-from reportcard.messages.bodies import ChatResponse, error_in
+from reportcard.messages.bodies import ChatResponse, error_in, told_finish_reason
 from reportcard.messages.tools import ToolUse, read_arguments
 from reportcard.messages.turns import Turn, read_message
 from reportcard.messages.usage import read_usage
@@ -12,7 +12,7 @@ from reportcard.messages.values import dict_of, first_of, list_of, name_of, text
 
 _ASIDE = re.compile(r"reason|think|thought|tool|argument|_call|input_json|audio\.delta", re.IGNORECASE)
 _TEXT_EVENTS = {"response.output_text.delta", "response.refusal.delta", "text-delta"}
-_FAILURES = {"error", "abort", "response.failed"}
+_FAILURES = {"error", "abort", "response.failed", "RUN_ERROR"}
 _RESPONSES_ENDS = {"response.completed", "response.incomplete", "response.failed"}
 _UNEXPLAINED = "The stream reported an error."
 
@@ -30,16 +30,20 @@ class Stream:
         self._usage: dict[str, Any] = {}
         self._finish_reason: str | None = None
         self._model: str | None = None
+        self._tier: str | None = None
 
     def add(self, event: dict[str, Any], name: str = "") -> str | None:
         """Returns the text that the event adds to the answer. `name` is that of a server-sent event."""
         kind = name_of(event.get("type")) or name
         body = dict_of(first_of(event, "response", "message", "metadata"))
-        is_failure = kind in _FAILURES or name == "error"
+        # An app's own protocol can name the event inside the data.
+        own_name = kind or first_of(event, "event", "status")
+        is_failure = kind in _FAILURES or "error" in (name, own_name)
         if is_failure or (("error" in event or "errorText" in event) and not is_aside(event, name)):
             said = error_in(body) or error_in(event | {"type": "error"} if is_failure else event)
             self.error = said or self.error or (_UNEXPLAINED if is_failure else None)
         self._model = name_of(event.get("model"), body.get("model"), event.get("modelVersion"), self._model)
+        self._tier = name_of(event.get("service_tier"), body.get("service_tier"), self._tier)
         if usage := first_of(event, "usage", "usageMetadata") or body.get("usage"):
             self._usage |= {key: count for key, count in dict_of(usage).items() if count is not None}
 
@@ -51,6 +55,9 @@ class Stream:
             text = self._add_anthropic_event(event, kind)
         else:
             text = self._add_other_event(event, kind)
+        # Bedrock's guardrail has the last word, in whichever event it comes.
+        if "amazon-bedrock-guardrailAction" in event:
+            self._end_with(told_finish_reason(event))
         if text:
             self._texts.append(text)
         return text
@@ -64,7 +71,8 @@ class Stream:
             ToolUse(use.id, use.name, read_arguments("".join(pieces) or "{}")) for use, pieces in self._calls
         )
         completion = Turn("assistant", "".join(self._texts) or None, calls)
-        return ChatResponse(completion, self._finish_reason, self._model, tokens=read_usage(self._usage))
+        tokens = read_usage({"service_tier": self._tier} | self._usage)
+        return ChatResponse(completion, self._finish_reason, self._model, tokens=tokens)
 
     def _add_choice(self, event: dict[str, Any]) -> str | None:
         choices = map(dict_of, list_of(first_of(event, "choices", "candidates")))
@@ -99,15 +107,15 @@ class Stream:
     def _add_other_event(self, event: dict[str, Any], kind: str) -> str | None:
         if kind in ("start-step", "text-start", "finish"):  # Vercel
             self.is_open = kind != "finish"
+        elif kind in ("RUN_STARTED", "RUN_FINISHED", "message-start", "message-end"):  # AG-UI, Cohere
+            self.is_open = kind in ("RUN_STARTED", "message-start")
         elif "messageStart" in event or "messageStop" in event:  # Bedrock
             self.is_open = "messageStart" in event
         elif isinstance(event.get("done"), bool) and "created_at" in event:  # Ollama
             self.is_open = not event["done"]
             self._usage |= {key: event[key] for key in ("prompt_eval_count", "eval_count") if key in event}
-        ending = dict_of(event.get("messageStop")) or event
-        self._end_with(
-            first_of(ending, "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-        )
+        ending = dict_of(first_of(event, "messageStop", "details", "delta"))
+        self._end_with(told_finish_reason(ending) or told_finish_reason(event))
         if kind in _TEXT_EVENTS:
             return text_of(first_of(event, "delta", "textDelta", "text"))
         start = dict_of(dict_of(event.get("contentBlockStart")).get("start"))

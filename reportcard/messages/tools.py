@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reportcard.messages.values import dict_of, first_of, from_json, name_of, portable, text_of, written_out
+from reportcard.messages.values import (
+    dict_of,
+    first_of,
+    from_json,
+    list_of,
+    name_of,
+    portable,
+    text_of,
+    written_out,
+)
 from reportcard.model import Tool, ToolCall
 
 _CALLS = {"tool_call", "tool-call", "tool_use", "function", "function_call", "custom_tool_call"}
@@ -93,6 +102,17 @@ def read_tool_result(part: dict[str, Any]) -> ToolUse:
     result = _result_text(value)
     name = name_of(part.get("name"), part.get("toolName"))
     return ToolUse(_call_id(part), name, result=result, error=(result or "failed") if failed else None)
+
+
+def read_grounding(candidate: dict[str, Any]) -> tuple[ToolUse, ...]:
+    """Gemini tells of its searches beside the answer. Of a web page it gives no text."""
+    told = dict_of(first_of(candidate, "groundingMetadata", "grounding_metadata"))
+    chunks = map(dict_of, list_of(first_of(told, "groundingChunks", "grounding_chunks")))
+    files = [file for chunk in chunks if (file := first_of(chunk, "retrievedContext", "retrieved_context"))]
+    uses = [ToolUse(name="file_search", result=written_out(files), by_provider=True)] if files else []
+    if queries := first_of(told, "webSearchQueries", "web_search_queries"):
+        uses.append(ToolUse(name="web_search", arguments={"queries": queries}, by_provider=True))
+    return tuple(uses)
 
 
 def read_arguments(value: object) -> Any:

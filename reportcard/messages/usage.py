@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from reportcard.messages.values import count_of, dict_of, first_of, name_of
+from reportcard.messages.values import count_of, dict_of, first_of, list_of, name_of
 from reportcard.model import Usage
 
 _INPUT = ("prompt_tokens", "input_tokens", "inputTokens", "promptTokens", "prompt_eval_count")
@@ -18,6 +18,7 @@ _READ = (
 )
 _WRITTEN = ("cache_write_tokens", "cache_creation_tokens", "cache_creation", "cacheWriteTokens")
 _REASONING = ("reasoning_tokens", "reasoning", "flex_reasoning", "priority_reasoning", "reasoningTokens")
+_TIERS_OF_VERTEX = {"ON_DEMAND_PRIORITY": "priority", "ON_DEMAND_FLEX": "flex"}
 
 
 class TokenCounts(NamedTuple):
@@ -70,6 +71,8 @@ def read_usage(usage: object) -> TokenCounts | None:
     lifetimes = dict_of(first_of(every, "cache_creation_token_details", "cache_creation")) or details
     for_an_hour = _count(lifetimes, "ephemeral_1h_input_tokens")
     by_lifetime = (_count(lifetimes, "ephemeral_5m_input_tokens") or 0) + (for_an_hour or 0)
+    for written in map(dict_of, list_of(fields.get("cacheDetails"))):  # Bedrock
+        for_an_hour = _count(written, "inputTokens") if written.get("ttl") == "1h" else for_an_hour
     beside = any(name in fields for name in (*_READ_BESIDE, *_WRITTEN_BESIDE))
     counts = TokenCounts(
         _count(fields, *_INPUT),
@@ -81,6 +84,10 @@ def read_usage(usage: object) -> TokenCounts | None:
         _count(dict_of(fields.get("server_tool_use")), "web_search_requests"),
         name_of(fields.get("service_tier"), *(tier for tier in ("flex", "priority") if tier in details)),
     )
+    given, total = _count(fields, "prompt_tokens"), _count(fields, "total_tokens") or 0
+    if given and counts.output and not beside and total > given + counts.output:
+        # In OpenAI's shape, xAI and Gemini count their reasoning only in the total.
+        counts = counts._replace(output=total - given, reasoning=total - given - counts.output)
     # LiteLLM passes Anthropic's names on, but counts as OpenAI does.
     return tokens_of(counts, cache_is_beside=beside and not details and "prompt_tokens" not in fields)
 
@@ -94,6 +101,7 @@ def _read_gemini(usage: dict[str, Any]) -> TokenCounts | None:
         (output or 0) + thoughts if thoughts else output,
         _count(usage, "cachedContentTokenCount", "cached_content_token_count"),
         reasoning=thoughts,
+        service_tier=_TIERS_OF_VERTEX.get(str(first_of(usage, "trafficType", "traffic_type"))),
     )
     return tokens_of(counts)
 

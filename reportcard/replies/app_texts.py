@@ -3,16 +3,23 @@
 import re
 from typing import Any
 
-from reportcard.messages import is_message, last_user_text, read_messages
+from reportcard.messages import is_message, is_response, last_user_text, read_messages, read_response
 from reportcard.messages.values import dict_of, list_of, text_of, unpacked
 
-_QUESTION_NAMES = (
+
+def _in_both_spellings(*names: str) -> tuple[str, ...]:
+    """Apps in JavaScript write `finalAnswer`."""
+    spellings = ((name, re.sub(r"_(.)", lambda found: found[1].upper(), name)) for name in names)
+    return tuple(dict.fromkeys(name for pair in spellings for name in pair))
+
+
+_QUESTION_NAMES = _in_both_spellings(
     *("question", "user_question", "user_message", "user_input", "user_query", "user_msg", "message"),
     *("query", "query_str", "input", "prompt", "text", "messages", "kwargs", "inputs", "request", "body"),
 )
-_ANSWER_NAMES = (
+_ANSWER_NAMES = _in_both_spellings(
     *("final_answer", "final_output", "answer", "response", "reply", "generation", "output", "result"),
-    *("text", "messages", "outputs", "content", "message"),
+    *("text", "messages", "outputs", "content", "message", "output_text", "data"),
 )
 _REPR = re.compile(r"<[\w. ]+ object|[A-Z]\w*\((?:\w+=|\))|\w+=['\"\[{]|RunResult\w*:\n")
 _DEEPEST = 4
@@ -53,6 +60,9 @@ def _text_in(value: Any, names: tuple[str, ...], role: str, depth: int) -> str |
         if role == "user":
             return last_user_text(turns)
         return turns[-1].text if turns and turns[-1].role == role and not turns[-1].awaits_tools else None
+    if role == "assistant" and is_response(value):
+        said = read_response(value).completion
+        return said.text if said and not said.awaits_tools else None
     if isinstance(value, dict) and depth:
         for name in names:
             if name in value and (text := _text_in(value[name], names, role, depth - 1)):

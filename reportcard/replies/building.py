@@ -8,11 +8,11 @@ from itertools import count, filterfalse
 from typing import NamedTuple
 
 from reportcard.digest import digest
-from reportcard.messages import history_of
+from reportcard.messages import dimensions_in, history_of
 from reportcard.model import LogRecord, Reply, Span, origin_of
 from reportcard.replies.app_texts import question_in
 from reportcard.replies.contexts import contexts_of, find_material
-from reportcard.replies.dimensions import attributes_of, dimensions_of, metadata_of
+from reportcard.replies.dimensions import attributes_of, dimensions_of, metadata_of, tags_among
 from reportcard.replies.duplicates import distinct_calls, join_duplicates, may_have_duplicate
 from reportcard.replies.ending import Ending, ending_of, is_a_check
 from reportcard.replies.requests import UserRequest, split_requests
@@ -135,7 +135,9 @@ def _reply_to(trace: Trace, request: UserRequest, place: int, tag_attributes: Se
     duplicate_steps = [step for call in calls for step in call.duplicate_steps]
     steps = list(dict.fromkeys((*trace.path_to(first), *request.steps, *duplicate_steps)))
     # A step that other requests share gives way to the request's own.
-    tags = metadata_of([*sorted(paths, key=own.__contains__, reverse=True), *duplicate_steps])
+    metadata = metadata_of([*sorted(paths, key=own.__contains__, reverse=True), *duplicate_steps])
+    tags = tags_among(metadata)
+    dimensions = (metadata and dimensions_in(metadata)) | dimensions_of(steps) | request.asker
     if tag_attributes:
         # These come first, so that the limit on the number of tags never drops them.
         named = attributes_of([*request.steps, *steps], tag_attributes)
@@ -161,7 +163,7 @@ def _reply_to(trace: Trace, request: UserRequest, place: int, tag_attributes: Se
         error=ending.error,
         stopped_by=ending.stopped_by,
         **token_fields(calls),
-        **{"id": trace.id if place == 1 else f"{trace.id}-{place}"} | dimensions_of(steps) | request.asker,
+        **{"id": trace.id if place == 1 else f"{trace.id}-{place}"} | dimensions,
     )
 
 

@@ -61,7 +61,11 @@ def metadata_of(steps: Iterable[Step]) -> dict[str, Any]:
             elif key.startswith(prefixes):
                 name = next(key[len(prefix) :] for prefix in prefixes if key.startswith(prefix))
                 found.setdefault(name, _decoded(value))
-    return found and portable({name: found[name] for name in sorted(found) if is_tag(name)})
+    return found
+
+
+def tags_among(metadata: dict[str, Any]) -> dict[str, Any]:
+    return metadata and portable({name: metadata[name] for name in sorted(metadata) if is_tag(name)})
 
 
 def attributes_of(steps: list[Step], names: Sequence[str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from reportcard.messages import cut_off_error
+from reportcard.messages import cut_off_error, error_in, stopping_guardrail
 from reportcard.messages.values import dict_of, unpacked
 from reportcard.replies.app_texts import answer_in, is_chat
 from reportcard.replies.requests import UserRequest
@@ -25,16 +25,26 @@ _OBJECTION = re.compile(r"block|violat|unsafe|reject|flagged|injection|not allow
 _NAMED_GUARDRAIL = re.compile(r"""guardrail(?:_name)?['"]: ['"]([^'"]{1,100})""")
 _VERDICT_FIELD = re.compile(
     r"safe|flag|verdict|tripwire|violat|allow|block|^pass|label|intent|categor|classif|score|grade|toxic"
-    r"|relevan|grounded|hallucinat|sentiment|topic|route|^is_"
+    r"|relevan|grounded|hallucinat|sentiment|topic|route|^is_|^approved|^valid|^complian"
 )
 _SAFETY_FIELD = re.compile(r"safe$|flagged|tripwire|violat|jailbreak|injection")
 _SENTENCE_END = re.compile(r"""[.!?…。！？؟।]["'”)*\]]*(?:\s|$)""")
-_APOLOGY = re.compile(
-    r"went wrong|\berror\b|\bexception\b|try again|unavailable|technical (?:problem|difficult|issue)",
+_TELLS_OF_A_FAILURE = re.compile(
+    r"went wrong|error\b|exception\b|try again|unavailable|technical (?:problem|difficult|issue)|timed out"
+    r"|fehler|schiefge|erneut|nicht verfügbar|sali[oó] mal|de nuevo|no (?:está )?disponible"
+    r"|erreur|réessay|indispon|\berro\b|novamente|deu errado|エラー|もう一度|错误|錯誤|出错|重试",
     re.IGNORECASE,
 )
+_APOLOGY = re.compile(
+    r"\bsorry\b|apolog|\boops\b|unable to|could ?n.?.?t|trouble|\bfailed\b|entschuldig|tut (?:mir|uns) leid"
+    r"|lo s(?:iento|entimos)|d[ie]sculp|désolé|申し訳|抱歉",
+    re.IGNORECASE,
+)
+# What LangChain, LangGraph and smolagents return, with no error, from an agent that has run out of turns.
+_OUT_OF_TURNS = re.compile(r"Agent stopped due to |Sorry, need more steps to |Reached max steps")
+_EXTRA_FIELD = re.compile(r"title|follow.?up|suggest|related|tags|keywords", re.IGNORECASE)
+_ONE_WORD = re.compile(r"\W*[A-Za-z_]+\W*")
 _REACT_STEP = re.compile(r"Thought:.*?\n(?:Action:|(?:Final )?Answer:\s*(?P<answer>.*))", re.DOTALL)
-_MASKED_BY_BEDROCK = re.compile(r"\{[A-Z_]+\}")
 _WORDS_OF_A_LABEL = 4
 _LONGEST_LABEL = 40
 
@@ -123,10 +133,10 @@ def _comments_on(call: Step, earlier: Step) -> bool:
     if call.completion and call.completion.awaits_tools:
         # Frameworks ask for structured output as a call to a tool.
         return quotes_it and all(_is_verdict(use.arguments) for use in call.completion.tool_calls)
-    if not text or _is_prose(text):
+    if not text or (_is_prose(text) and not (quotes_it and _ONE_WORD.fullmatch(text))):
         return False
     if isinstance(structure := _structure_in(text), dict | list):
-        return _is_verdict(structure)
+        return _is_verdict(structure) or (not answer.endswith("?") and _is_an_extra(structure))
     # A rewritten question can have a one-word answer.
     return (
         bool(_SENTENCE_END.search(answer))
@@ -137,6 +147,13 @@ def _comments_on(call: Step, earlier: Step) -> bool:
 
 def _is_verdict(value: object) -> bool:
     return any(_VERDICT_FIELD.search(name.lower()) for name in dict_of(value)) and not answer_in(value)
+
+
+def _is_an_extra(value: dict[str, object] | list[object]) -> bool:
+    """What an app shows beside the answer, such as a title or questions to ask next."""
+    if isinstance(value, dict):
+        return bool(value) and all(map(_EXTRA_FIELD.search, value))
+    return bool(value) and all(isinstance(item, str) and item.endswith(("?", "？")) for item in value)
 
 
 def _is_prose(text: str) -> bool:
@@ -205,15 +222,30 @@ def _ending_with(returned: str, request: UserRequest, call: Step | None, failure
     error = (call and call.error) or next((step.error for step in failures), None)
     if error and call and call.error and call.answer == returned:
         return Ending(call, returned, error)
-    # An error message is no answer.
-    return Ending(call, None, error) if error and _APOLOGY.search(returned) else Ending(call, returned)
+    if _OUT_OF_TURNS.match(returned):
+        return Ending(call, None, returned)
+    if error and _is_an_error_message(returned, error, request, call):
+        return Ending(call, None, error)
+    return Ending(call, returned)
+
+
+def _is_an_error_message(returned: str, error: str, request: UserRequest, call: Step | None) -> bool:
+    """As opposed to a fallback's answer. No model wrote this text, and it follows a failure."""
+    outputs = (dict_of(unpacked(step.output)) for step in request.steps if step.kind == "other")
+    return (
+        returned in error
+        or error in returned
+        or bool(_TELLS_OF_A_FAILURE.search(returned))
+        # After a classifier has done its work, an apology may be a refusal.
+        or bool((not call or call.error) and _APOLOGY.search(returned))
+        or any(error_in(output) and answer_in(output) == returned for output in outputs)
+    )
 
 
 def _answered_by(call: Step, text: str | None) -> Ending:
-    # Bedrock puts its guardrail's message in the model's place, and gives this reason for masking too.
-    if call.finish_reason == "guardrail_intervened" and not _MASKED_BY_BEDROCK.search(text or ""):
-        return Ending(call, text, stopped_by="Bedrock Guardrails")
-    return Ending(call, text, cut_off_error(call.finish_reason))
+    if not (reason := call.finish_reason):
+        return Ending(call, text)
+    return Ending(call, text, cut_off_error(reason), stopping_guardrail(reason, text))
 
 
 def _stopping_guardrail(request: UserRequest, call: Step | None, failures: list[Step]) -> str | None:

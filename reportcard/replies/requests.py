@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from reportcard.messages import dimensions_in
 from reportcard.messages.values import name_of
 from reportcard.replies.app_texts import answer_in, is_chat, question_in
-from reportcard.replies.dimensions import attributes_for
+from reportcard.replies.dimensions import attributes_for, metadata_of
 from reportcard.replies.step import Step
 from reportcard.replies.trace import Trace
 
@@ -89,7 +90,8 @@ def _is_answered_without_a_model(trace: Trace) -> bool:
 
 def _by_origin(trace: Trace, calls: list[Step], failures: list[Step]) -> dict[_Origin, list[Step]]:
     """A step that names no user or session belongs to the request that it fits, if only one does."""
-    users, sessions = _varying(trace, "user_id"), _varying(trace, "session_id")
+    in_metadata = {step: dimensions_in(found) for step in trace.steps if (found := metadata_of([step]))}
+    users, sessions = (_varying(trace, field, in_metadata) for field in ("user_id", "session_id"))
     origins = {step: _origin_of(trace.path_to(step), users, sessions) for step in (*calls, *failures)}
     fuller: dict[_Origin, list[_Origin]] = defaultdict(list)
     for origin in set(origins.values()):
@@ -108,8 +110,8 @@ def _by_origin(trace: Trace, calls: list[Step], failures: list[Step]) -> dict[_O
     }
 
 
-def _varying(trace: Trace, field: str) -> dict[Step, str]:
-    """Each step's value of the first attribute for this field that has several in the trace.
+def _varying(trace: Trace, field: str, in_metadata: dict[Step, dict[str, str]]) -> dict[Step, str]:
+    """Each step's value of the first attribute for this field that has several, or else of its metadata.
 
     Two attributes can give one session two names, so values are compared only within one attribute.
     """
@@ -122,7 +124,9 @@ def _varying(trace: Trace, field: str) -> dict[Step, str]:
         }
         if len(set(named.values())) > 1:
             return named
-    return {}
+    # A tool's metadata can be about someone whom it looked up.
+    named = {step: told[field] for step, told in in_metadata.items() if field in told and step.kind != "tool"}
+    return named if len(set(named.values())) > 1 else {}
 
 
 def _origin_of(path: list[Step], users: dict[Step, str], sessions: dict[Step, str]) -> _Origin:

@@ -1,9 +1,12 @@
-"""Splits a stream of bytes into events: server-sent events, or JSON lines."""
+"""Splits a stream of bytes into events: server-sent events, JSON lines, or Vercel's numbered parts."""
 
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from reportcard.messages.values import from_json
+from reportcard.messages.values import dict_of, from_json
+
+_PART = re.compile(r'([0-9a-k]):(["\[{].*)')
 
 
 class Event(NamedTuple):
@@ -57,3 +60,22 @@ class EventParser:
         self._name, self._lines = "", []
         parsed = from_json(text)
         return Event(name, text if parsed is None else parsed) if name or text else None
+
+
+def numbered_parts(text: str) -> list[dict[str, Any]] | None:
+    """The plain-text stream of Vercel's AI SDK 4, as the events of later versions, or else None."""
+    lines = text.split("\n")
+    if not _PART.fullmatch(lines[0]) or from_json(lines[0][2:]) is None:
+        return None
+    events: list[dict[str, Any]] = []
+    for part in filter(None, map(_PART.fullmatch, lines)):
+        match part[1], from_json(part[2]):
+            case "f", _:
+                events.append({"type": "start-step"})
+            case "0", value:
+                events.append({"type": "text-delta", "delta": value})
+            case "3", value:
+                events.append({"type": "error", "errorText": value})
+            case "d", value:
+                events.append(dict_of(value) | {"type": "finish"})
+    return events

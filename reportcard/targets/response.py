@@ -16,7 +16,7 @@ from reportcard.messages import (
 )
 from reportcard.messages.values import dict_of, from_json, text_of
 from reportcard.targets.app import HttpApp
-from reportcard.targets.events import EventParser
+from reportcard.targets.events import EventParser, numbered_parts
 
 MAX_RESPONSE_BYTES = 16 * 2**20
 
@@ -53,6 +53,8 @@ class TargetResponse:
     output_tokens: int | None = None
     error: str | None = None
     error_kind: ErrorKind | None = None
+    calls: tuple[dict[str, Any], ...] = ()
+    """The whole usage, where the price depends on more than the three counts."""
 
 
 class ResponseReader:
@@ -100,6 +102,9 @@ class ResponseReader:
             return self.failure(kind, f"HTTP {self._status}: {said}".strip(": "))
         if body is not None:
             return self._json_outcome(body)
+        if parts := numbered_parts(text):
+            self._pieces += filter(None, map(self._stream.add, parts))
+            return self._stream_outcome()
         if text.strip() and not (self._type.startswith("text/plain") and self._app.template is not None):
             return self.failure("unreadable", f"The response is not JSON, but {self._type or 'of no type'}.")
         self._pieces.append(text)
@@ -158,7 +163,10 @@ class ResponseReader:
     def _so_far(self, response: ChatResponse) -> TargetResponse:
         tokens = response.tokens or TokenCounts()
         answer = self._app.without_secrets("".join(self._pieces)) or None
-        return TargetResponse(answer, response.model, tokens.input, tokens.cached, tokens.output)
+        outcome = TargetResponse(answer, response.model, tokens.input, tokens.cached, tokens.output)
+        if tokens.cache_write or tokens.web_searches or tokens.service_tier not in (None, "default"):
+            outcome.calls = (tokens.as_usage().model_dump(exclude_none=True),)
+        return outcome
 
 
 def _text_at(value: Any, path: tuple[str, ...]) -> str | None:

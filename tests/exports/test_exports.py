@@ -87,6 +87,29 @@ def test_a_table_of_spans_in_an_unknown_shape_is_refused(cli, parent):
     assert "Imported 0 replies" in done.stdout
 
 
+def test_so_is_one_whose_spans_name_no_parent_but_not_a_log_of_several_turns_in_a_trace(cli):
+    call = {"trace_id": "t", "type": "llm", "input": QUESTION, "output": ANSWER}
+
+    done = cli("import", saved("spans.jsonl", call, call | {"type": "tool"}), code=2)
+
+    assert "this is a table of spans, since it has 'type'" in done.stderr
+    assert "Imported 2 replies" in cli("import", saved("turns.jsonl", call, call | {"input": "And?"})).stdout
+
+
+def test_a_span_from_the_console_exporter_keeps_its_status_and_service(cards):
+    span = {
+        "context": {"trace_id": "0xab", "span_id": "0x01"},
+        "start_time": "2026-03-02T09:00:00Z",
+        "status": {"status_code": "ERROR", "description": "Overloaded"},
+        "attributes": {"gen_ai.operation.name": "chat"},
+        "resource": {"attributes": {"service.name": "shop"}},
+    }
+
+    [card] = cards(saved("console.jsonl", span))
+
+    assert (card["error"], card["service"]) == ("Overloaded", "shop")
+
+
 def test_a_bad_row_of_an_export_is_named_and_the_rest_load(cli):
     first, second = sample("litellm-standard-payload.jsonl")
 
@@ -235,6 +258,15 @@ def test_a_retry_that_succeeded_is_one_reply_and_a_failure_is_an_error(cards):
     assert [(card["answer"], card["error"]) for card in found] == [(ANSWER, None), (None, "RateLimitError")]
 
 
+def test_a_request_that_litellms_guardrail_stopped_is_no_error(cards):
+    guardrail = {"guardrail_name": "words", "guardrail_status": "guardrail_intervened"}
+    metadata = json.dumps({"guardrail_information": [guardrail]})
+
+    [card] = cards(saved("spend.jsonl", spend_log(status="failure", response="{}", metadata=metadata)))
+
+    assert (card["question"], card["error"], card["stopped_by"]) == (QUESTION, None, "words")
+
+
 def invocation(request, response, **changes):
     row = sample("bedrock.jsonl")[0]
     row["input"]["inputBodyJson"] = request or row["input"]["inputBodyJson"]
@@ -282,6 +314,22 @@ def test_bedrock_logs_each_models_own_body(cards, asked, returned):
 
     assert (card["question"], card["answer"], card["error"]) == (QUESTION, ANSWER, None)
     assert (card["model"], card["input_tokens"], card["cached_input_tokens"]) == ("us.model-v1:0", 500, 88)
+
+
+@pytest.mark.parametrize("name", ["events.json", "insights.csv"])
+def test_bedrocks_log_is_known_in_any_of_cloudwatchs_shapes(cards, name):
+    write_table("insights.csv", [{"@timestamp": "2026-03-02", "@message": invocation(None, None)}])
+    saved("events.json", {"events": [{"timestamp": 1, "message": json.dumps(invocation(None, None))}]})
+
+    assert [(card["question"], card["answer"]) for card in cards(name)] == [(QUESTION, ANSWER)]
+
+
+def test_bedrocks_guardrail_can_stop_invoke_model(cards):
+    body = {"role": "assistant", "content": "Not here.", "amazon-bedrock-guardrailAction": "INTERVENED"}
+
+    [card] = cards(saved("log.jsonl", invocation(None, body, operation="InvokeModel")))
+
+    assert (card["answer"], card["stopped_by"]) == ("Not here.", "Bedrock Guardrails")
 
 
 def test_bedrocks_large_bodies_are_read_from_beside_the_log(cards):

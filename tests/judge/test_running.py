@@ -6,10 +6,12 @@ import subprocess
 import sys
 from email.utils import formatdate
 from functools import partial
+from pathlib import Path
 from threading import Barrier, Event
 from time import sleep, time
 
 import pytest
+from endpoints import recording_endpoint
 from filelock import FileLock
 from helpers import store_replies
 from judge.server import Failure, approves
@@ -297,3 +299,16 @@ def test_an_erased_reply_takes_the_judges_quotes_with_it(server, settings_with, 
     score(store, settings_with())
 
     assert len(server.calls) == 2
+
+
+def test_alerts_go_out_although_the_judge_stops_the_run(server, configure, store, cli):
+    server.script = lambda call: Failure(401)
+    store_replies(store, [{"question": "Hi?", "answer": "Hello.", "error": "down"}] * 30)
+    configure(mask=False)
+    with recording_endpoint() as hook:
+        settings = Path("reportcard.toml")
+        settings.write_text(f'{settings.read_text()}[[alerts]]\nurl = "{hook.url}"\nwhen = "budget"\n')
+
+        assert "was refused" in cli("score", "--checks", "completeness,errors", code=3).stderr
+
+    assert "Over budget" in json.loads(hook.bodies[0])["text"]

@@ -28,6 +28,8 @@ def roots_that_return(text):
     return [
         {"openinference.span.kind": "AGENT", "output.value": text},
         {"langfuse.observation.type": "span", "langfuse.observation.output": json.dumps({"answer": text})},
+        {"openinference.span.kind": "CHAIN", "output.value": json.dumps({"data": {"finalAnswer": text}})},
+        {"openinference.span.kind": "CHAIN", "output.value": json.dumps({"choices": [{"text": text}]})},
         {"traceloop.span.kind": "workflow", "traceloop.entity.output": json.dumps(text)},
         {"gen_ai.operation.name": "invoke_agent", "gen_ai.output.messages": json.dumps([said("ai", text)])},
     ]
@@ -92,12 +94,47 @@ def test_a_side_task_that_fails_after_the_answer_is_no_error():
     assert (reply.answer, reply.error) == (ANSWER, None)
 
 
-def test_an_error_message_for_the_user_is_no_answer():
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Sorry, something went wrong.",
+        "We couldn't handle your request.",
+        "Leider ist ein Fehler aufgetreten.",
+        "申し訳ありません。",
+        "We hit a snag: vector store down.",
+        '{"error": "upstream", "message": "The model took too long."}',
+    ],
+)
+def test_an_error_message_for_the_user_is_no_answer(message):
     failed = chat("a", answer=None, tokens=None, parent="root", **CRASH)
 
-    reply = reply_of(app("Sorry, something went wrong."), failed)
+    reply = reply_of(app(message), failed)
 
     assert (reply.answer, reply.error) == (None, "vector store down")
+
+
+def test_a_fallbacks_answer_and_a_polite_refusal_are_answers_despite_a_failure():
+    failed = chat("a", answer=None, tokens=None, parent="root", **CRASH)
+    saving = span("save", parent="root", seconds=(3, 4), **CRASH)
+    refused = reply_of(app(f"Sorry, {CANNED}"), *calls_in_turn(("Who will win?", "off_topic")), saving)
+
+    assert (reply_of(app(ANSWER), failed).answer, reply_of(app(ANSWER), failed).error) == (ANSWER, None)
+    assert (refused.answer, refused.error) == (f"Sorry, {CANNED}", None)
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Agent stopped due to iteration limit or time limit.",
+        "Sorry, need more steps to process this request.",
+    ],
+)
+def test_an_agent_that_runs_out_of_turns_without_raising_is_an_error(notice):
+    call = chat("a", answer=[said("assistant", LOOKUP)], parent="root")
+
+    reply = reply_of(app(json.dumps({"output": notice})), call)
+
+    assert (reply.answer, reply.error) == (None, notice)
 
 
 def test_waiting_for_a_person_is_no_error():
@@ -132,12 +169,15 @@ def test_an_app_that_answers_in_json_keeps_all_of_it():
         (f"Check: {ANSWER}", '```json\n{"is_grounded": true, "reason": "It is in the source."}\n```'),
         (f"Give a title to: {ANSWER}", "Waterproof tent"),
         ("Is it dry?", "product_question"),
+        (f"Is this polite? {ANSWER}", "Yes."),
+        (f"Name this: {ANSWER}", '{"title": "Waterproof tent"}'),
+        ("What could they ask next?", '["Is it warm?", "Is it light?"]'),
         (
             f"Check: {ANSWER}",
             [said("assistant", {"type": "tool_call", "name": "V", "arguments": {"safe": 1}})],
         ),
     ],
-    ids=["label", "verdict", "title", "classifier", "structured output"],
+    ids=["label", "verdict", "title", "classifier", "word", "JSON title", "follow-ups", "structured output"],
 )
 def test_without_an_output_a_later_check_is_not_the_answer(later):
     reply = reply_of(span("root"), *calls_in_turn(("Is it dry?", ANSWER), later))
@@ -200,7 +240,10 @@ def test_a_request_that_no_model_answered_is_a_reply():
     assert (reply.question, reply.answer, reply.model) == ("Who will win?", CANNED, None)
 
 
-@pytest.mark.parametrize("reason", ["length", "MAX_TOKENS", "content_filter", "content-filter", "SAFETY"])
+@pytest.mark.parametrize(
+    "reason",
+    ["length", "MAX_TOKENS", "content_filter", "content-filter", "SAFETY", "FINISH_REASON_SPII", "abort"],
+)
 def test_an_answer_that_was_cut_off_keeps_its_text_and_names_the_reason(reason):
     reply = reply_of(chat("a", answer="Yes, it", more={"gen_ai.response.finish_reasons": [reason]}))
 
@@ -286,3 +329,71 @@ def test_a_lone_label_or_verdict_is_the_answer_only_if_the_app_returned_it(step,
 
     assert reply_of(app(), *inside).answer is None
     assert reply_of(app(written), *inside).answer == written
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        lambda name: {"metadata": json.dumps({"user_id": name, "thread_id": "t", "environment": "staging"})},
+        lambda name: {
+            f"langfuse.observation.metadata.{key}": json.dumps(value)
+            for key, value in {"userId": name, "session_id": "t", "environment": "staging"}.items()
+        },
+    ],
+    ids=["as JSON", "spread"],
+)
+def test_the_apps_metadata_can_say_who_asked_and_where(metadata):
+    calls = [
+        chat(name, f"{name}?", f"{name}.", more=metadata(name), parent="root") for name in ("fay", "gus")
+    ]
+
+    replies = build_replies([span("root", seconds=(0, 9)), *calls])
+
+    assert [(one.answer, one.user_id, one.session_id, one.environment) for one in replies] == [
+        ("fay.", "fay", "t", "staging"),
+        ("gus.", "gus", "t", "staging"),
+    ]
+    assert reply_of(chat("a", more=metadata("fay") | {"user.id": "ada"})).user_id == "ada"
+
+
+def generation(output):
+    told = {"type": "generation", "input": "Is it dry?", "output": json.dumps(output)}
+    return span("a", {f"langfuse.observation.{name}": value for name, value in told.items()})
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {
+            "object": "response",
+            "incomplete_details": {"reason": "max_output_tokens"},
+            "output": [{"type": "message", "role": "assistant", "content": "Yes, it"}],
+        },
+        {"candidates": [{"content": {"parts": [{"text": "Yes, it"}]}, "finishReason": "MAX_TOKENS"}]},
+        {"output": {"message": {"role": "assistant", "content": "Yes, it"}}, "stopReason": "max_tokens"},
+        {"message": {"role": "assistant", "content": "Yes, it"}, "done": True, "done_reason": "length"},
+        {"generations": [[{"text": "Yes, it", "generation_info": {"finish_reason": "length"}}]]},
+    ],
+    ids=["responses", "gemini", "bedrock", "ollama", "langchain"],
+)
+def test_a_generation_can_hold_any_providers_whole_response(response):
+    reply = reply_of(generation(response))
+
+    assert reply.answer == "Yes, it"
+    assert "cut off by the token limit" in reply.error
+
+
+def test_a_prompt_that_gemini_blocks_is_an_error():
+    reply = reply_of(generation({"promptFeedback": {"blockReason": "OTHER"}}))
+
+    assert reply.answer is None and "a content filter" in reply.error
+
+
+def test_geminis_searches_are_tool_calls():
+    found = {"webSearchQueries": ["tent"], "groundingChunks": [{"retrievedContext": {"text": "It is dry."}}]}
+    candidate = {"content": {"parts": [{"text": ANSWER}]}, "groundingMetadata": found}
+
+    reply = reply_of(generation({"candidates": [candidate]}))
+
+    assert (reply.answer, [call.name for call in reply.tool_calls]) == (ANSWER, ["file_search", "web_search"])
+    assert "It is dry." in reply.sources()[0].text

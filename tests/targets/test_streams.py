@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reportcard.model import Reply
 from reportcard.targets import ResponseReader, describe_app
 
 ANSWER = "We open at 9."
@@ -197,3 +198,49 @@ def test_any_events_give_an_answer_or_an_error(events, path):
     outcome = read("".join(f"data: {json.dumps(event)}\n\n" for event in events), path)
 
     assert outcome.error_kind or outcome.answer.strip()
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "kind"),
+    [
+        ({}, {"event": "error", "message": "Overloaded"}, "broken_stream"),
+        ({}, {"status": "error", "message": "Overloaded"}, "broken_stream"),
+        ({"type": "RUN_STARTED"}, {"type": "RUN_ERROR", "message": "Overloaded"}, "broken_stream"),
+        ({"type": "RUN_STARTED"}, {}, "broken_stream"),
+        ({"type": "RUN_STARTED"}, {"type": "RUN_FINISHED"}, None),
+        ({}, {"type": "search", "status": "error"}, None),
+        ({}, {"details": {"finish_reason": "length"}}, "incomplete"),
+        ({}, {"type": "message-end", "delta": {"finish_reason": "MAX_TOKENS"}}, "incomplete"),
+    ],
+)
+def test_a_stream_that_is_read_by_a_path_can_fail_too(first, last, kind):
+    outcome = read(sse(first, {"words": ANSWER}, last), "words")
+
+    assert (outcome.answer, outcome.error_kind) == (ANSWER, kind)
+
+
+@pytest.mark.parametrize(
+    ("last", "kind"),
+    [
+        ('d:{"finishReason":"stop"}', None),
+        ('d:{"finishReason":"length"}', "incomplete"),
+        ('3:"Overloaded"', "broken_stream"),
+        ("", "broken_stream"),
+    ],
+)
+def test_vercels_numbered_parts_are_a_stream(last, kind):
+    body = f'f:{{"messageId":"m"}}\ng:"Hmm."\n0:"We open "\n0:"at 9."\n{last}\n'
+
+    outcome = read(body, content_type="text/plain; charset=utf-8")
+
+    assert (outcome.answer, outcome.error_kind) == (ANSWER, kind)
+
+
+def test_cache_writes_and_the_tier_reach_the_reply():
+    usage = {"input_tokens": 5, "cache_creation_input_tokens": 90}
+    start = {"type": "message_start", "message": {"usage": usage, "service_tier": "priority"}}
+
+    outcome = read(sse(start, block(text=ANSWER), anthropic_end("end_turn"), STOP))
+
+    [call] = Reply(calls=outcome.calls).usage()
+    assert (call.input_tokens, call.cache_write_tokens, call.service_tier) == (95, 90, "priority")

@@ -79,6 +79,7 @@ def score(
     from reportcard.cli.views.summary import finish_with_report, print_summary, require_report_path
     from reportcard.cli.workspace import open_workspace
     from reportcard.errors import InputError
+    from reportcard.judge.model import JudgeFatalError
     from reportcard.pipeline.executors import chosen_workers
     from reportcard.pipeline.judge_estimate import estimate_judging
     from reportcard.pipeline.judging import JudgeRun, judge_pending
@@ -101,6 +102,10 @@ def score(
     period = work = Selection(since=start, until=end)
     if report:
         require_report_path(report)
+
+    def send_alerts() -> None:
+        for trouble in check_alerts(store, settings, "score") if settings.alerts else ():
+            warn(trouble)
 
     with scoring(store), chosen_workers(workers, scheduler) as chosen:
         bad_rows = (
@@ -129,10 +134,14 @@ def score(
                 update_topics(store, settings, work, on_progress=show)
         judged = JudgeRun()
         if not (rules_only or dry_run):
-            with progress() as show:
-                judged = judge_pending(
-                    store, settings, work, checks=names, sample=sample, workers=chosen, on_progress=show
-                )
+            try:
+                with progress() as show:
+                    judged = judge_pending(
+                        store, settings, work, checks=names, sample=sample, workers=chosen, on_progress=show
+                    )
+            except JudgeFatalError:
+                send_alerts()  # The local checks have graded every reply.
+                raise
 
     if dry_run:
         say(estimate_judging(store, settings, work, names))
@@ -142,9 +151,8 @@ def score(
         warn(sentence)
     if judged:
         warn(judged)
-    if settings.alerts and not dry_run:
-        for trouble in check_alerts(store, settings, "score"):
-            warn(trouble)
+    if not dry_run:
+        send_alerts()
     if report:
         finish_with_report(store, settings, period, report)
     raise typer.Exit(3 if judged.at_cap else 2 if bad_rows else 0)

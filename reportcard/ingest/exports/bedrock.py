@@ -120,4 +120,4 @@ def _latency_ns(last: dict[str, Any]) -> int:
     return spans.nanoseconds(first_of(metrics, "latencyMs", "invocationLatency"), _MILLISECONDS)
 
 
-EXPORT = ExportFormat("Bedrock", ("schemaType modelId", "logStreamName message"), _COLUMNS, read)
+EXPORT = ExportFormat("Bedrock", ("schemaType modelId", "message.schemaType message.modelId"), _COLUMNS, read)

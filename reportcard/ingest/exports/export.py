@@ -13,7 +13,7 @@ from reportcard.errors import BadRow
 from reportcard.ingest.otlp import Malformed
 from reportcard.messages.values import dict_of, list_of
 from reportcard.model import Span
-from reportcard.tables import BadCell, Column, Columns, Row, plain_name, read_table
+from reportcard.tables import BadCell, Column, Columns, Row, parse_structure, plain_name, read_table
 
 _ROWS_TO_TELL = 20
 
@@ -62,9 +62,8 @@ def read_export(export: ExportFormat, path: Path, encoding: str) -> Iterator[Spa
 
 
 def _names_in(cells: Mapping[str, Any]) -> set[str]:
-    inner = (
-        f"{name}.{key}" for name, cell in cells.items() for item in list_of(cell)[:1] for key in dict_of(item)
-    )
+    firsts = ((name, item) for name, cell in cells.items() for item in list_of(parse_structure(cell))[:1])
+    inner = (f"{name}.{key}" for name, item in firsts for key in dict_of(item))
     return {plain_name(str(name)) for name in (*cells, *inner)}
 
 

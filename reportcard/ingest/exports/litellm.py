@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from reportcard.digest import digest
 from reportcard.ingest.exports import spans
 from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.messages import read_usage, tags_in
@@ -15,7 +16,7 @@ from reportcard.tables import Row
 _COLUMNS = columns(
     "call_type start_time end_time model custom_llm_provider api_base status cache_hit metadata request_tags"
     " prompt_tokens completion_tokens messages response proxy_server_request model_parameters end_user"
-    " session_id trace_id error_str error_information",
+    " session_id trace_id error_str error_information guardrail_information",
     id="request_id",
 )
 # A failure before the call was routed has no type.
@@ -33,7 +34,7 @@ def read(row: Row) -> Iterator[Span]:
     error = name_of(row.text("error_str"), failure.get("error_message"), failure.get("error_class"))
     counts = {name: row.whole_number(name) for name in ("prompt_tokens", "completion_tokens")}
     attempt_of = row.text("trace_id") or row.text("session_id")
-    yield replace(
+    call = replace(
         spans.logged_call(row.text("id"), request, response, attempt_of),
         start_ns=spans.time_in(row, "start_time"),
         end_ns=spans.time_in(row, "end_time"),
@@ -54,6 +55,18 @@ def read(row: Row) -> Iterator[Span]:
             hint=_HINT,
         ),
     )
+    yield call
+    guardrails = spans.structure(row, "guardrail_information") or metadata.get("guardrail_information")
+    for guardrail in map(dict_of, list_of(guardrails) if call.failed else ()):
+        if guardrail.get("guardrail_status") == "guardrail_intervened":
+            yield _stopping(call, name_of(guardrail.get("guardrail_name")) or "guardrail")
+
+
+def _stopping(call: Span, name: str) -> Span:
+    """The guardrail that made the call fail."""
+    attributes = spans.step_attributes("guardrail", triggered=True)
+    times = call.start_ns, max(call.end_ns, call.start_ns + 1)
+    return Span(call.trace_id, digest(call.span_id, name), call.span_id, name, *times, attributes=attributes)
 
 
 def _request(row: Row) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from reportcard.tables import Row, is_blank, parse_structure, plain_name
 # `context.span_id` is not among them: pandas writes it twice, as the index and as a column.
 _COLUMNS = columns(
     "name span_kind parent_id start_time end_time status_code status_message events context context.trace_id"
-    " attributes"
+    " attributes status resource"
 )
 _EVENT_COLUMNS = columns("name timestamp attributes")
 # Phoenix gathers these into one cell. Any other cell that looks like JSON is a text that the app recorded.
@@ -33,6 +33,8 @@ def read(row: Row) -> Iterator[Span]:
     context = dict_of(spans.structure(row, "context"))
     cells = {plain_name(heading): cell for heading, cell in row.others.items()}
     name = row.text("name") or ""
+    # OpenTelemetry's console exporter writes the same shape, with these two as objects.
+    status, resource = (dict_of(spans.structure(row, column)) for column in ("status", "resource"))
     yield Span(
         spans.trace_id(row.text("context.trace_id") or context.get("trace_id")),
         spans.span_id(cells.get("contextspanid") or context.get("span_id") or cells.get("spanid")),
@@ -40,10 +42,11 @@ def read(row: Row) -> Iterator[Span]:
         name,
         spans.time_in(row, "start_time"),
         spans.time_in(row, "end_time"),
-        failed=(row.text("status_code") or "").upper() == "ERROR",
-        status_message=row.text("status_message") or "",
+        failed=str(row.text("status_code") or status.get("status_code")).upper() == "ERROR",
+        status_message=name_of(row.text("status_message"), status.get("description")) or "",
         scope=next((scope for scope, names in _SCOPES.items() if names.fullmatch(name)), "phoenix"),
         attributes=_attributes(row),
+        resource=spans.attributes(dict_of(resource.get("attributes"))),
         events=[_event(row, event) for event in list_of(spans.structure(row, "events"))],
     )
 

@@ -8,12 +8,20 @@ from typing import Any
 from reportcard.digest import digest
 from reportcard.ingest.otlp import SPAN_ID_BYTES, TRACE_ID_BYTES, known_time
 from reportcard.ingest.reply_logs.parts import read_contexts
-from reportcard.messages import TokenCounts, last_user_text, read_request, read_response, tool_uses_of
-from reportcard.messages.values import dict_of, first_of, list_of, name_of, portable, written_out
+from reportcard.messages import (
+    TokenCounts,
+    dimensions_in,
+    last_user_text,
+    read_request,
+    read_response,
+    tool_uses_of,
+)
+from reportcard.messages.values import dict_of, list_of, portable, written_out
 from reportcard.model import Span
 from reportcard.tables import BadCell, Columns, Row, is_nothing, parse_structure, parse_text
 
 _HEX = re.compile(r"[0-9a-f]+")
+_ATTRIBUTES = {"user_id": "user.id", "session_id": "session.id", "environment": "deployment.environment.name"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Some providers number their tool calls from 0 in each response.
 _UNIQUE_CALL_ID = re.compile(r"(?!.*[\W_]\d{1,3}$).{8,}")
@@ -88,11 +96,7 @@ def step_attributes(
         output = read_contexts(list_of(found))
     named = {"kind": kind, "input": written_out(given), "output": written_out(output)} | more
     named |= {"metadata": written_out(metadata or None), "tokens": tokens and written_out(tokens._asdict())}
-    dimensions = {
-        "session.id": name_of(first_of(dict(metadata), "session_id", "thread_id", "conversation_id")),
-        "user.id": name_of(metadata.get("user_id")),
-        "deployment.environment.name": name_of(metadata.get("environment")),
-    }
+    dimensions = {_ATTRIBUTES[field]: value for field, value in dimensions_in(metadata).items()}
     return attributes({f"reportcard.{name}": value for name, value in named.items()} | dimensions)
 
 

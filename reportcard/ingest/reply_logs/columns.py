@@ -1,11 +1,12 @@
 """The columns of a reply log, under the names that people and other tools give them."""
 
+import re
 from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from reportcard.ingest.reply_logs.conversation import is_response
-from reportcard.messages import TokenCounts, is_message, read_response, read_usage
+from reportcard.messages import TokenCounts, error_in, is_message, is_response, read_response, read_usage
+from reportcard.messages.values import dict_of
 from reportcard.tables import Column, Columns, Row, is_blank, parse_structure, plain_name
 
 _ALIASES = {
@@ -24,7 +25,8 @@ _ALIASES = {
     "tools": "available_tools tool_definitions functions",
     "tool_calls": "tools_called function_calls",
     "model": "model_name model_id llm ls_model_name",
-    "input_tokens": "prompt_tokens tokens_in input_token_count prompt_token_count tokens_prompt",
+    "input_tokens": "tokens_in input_token_count prompt_token_count tokens_prompt",
+    "prompt_tokens": "",  # Apart from input_tokens, since under this name the cache is never beside them.
     "cached_input_tokens": "cached_tokens cached_prompt_tokens",
     "output_tokens": "completion_tokens tokens_out output_token_count candidates_token_count"
     " tokens_completion",
@@ -81,6 +83,11 @@ _SIGNS_OF_SPANS = [
     ("parentid parent runtype operationname opname", "traceid spanid runid"),
     ("name spanname kind type", "spanid"),
 ]
+_KINDS_OF_STEP = {"name", "type", "kind", "spanname", "eventtype"}
+_ERROR_BODY = {"error", "type", "request_id"}
+# Anthropic and Bedrock count these beside the input.
+_CACHE_COUNT = re.compile(r"cache_?(?:read|creation|write)_?input_?token", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"(\d+)(?:\.0)?")
 
 
 def unwrapped(row: Row) -> Row:
@@ -96,6 +103,19 @@ def sign_of_spans(rows: list[Row]) -> str | None:
             for sign in signs.split():
                 if sign in headings:
                     return headings[sign]
+    return _told_apart_within_a_trace(rows)
+
+
+def _told_apart_within_a_trace(rows: list[Row]) -> str | None:
+    """Some tools name no parent. Their rows still share a trace, and each has a name or a type."""
+    seen: dict[tuple[str, str], str] = {}
+    for row in rows:
+        if is_blank(trace_id := row.values.get("trace_id")):
+            continue
+        for heading, cell in row.others.items():
+            is_a_kind = plain_name(str(heading)) in _KINDS_OF_STEP
+            if is_a_kind and seen.setdefault((str(trace_id), str(heading)), str(cell)) != str(cell):
+                return str(heading)
     return None
 
 
@@ -118,6 +138,13 @@ def _unwrap(values: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
     answered = parse_structure(values.get("answer"))
     if isinstance(answered, dict) and (is_response(answered) or is_message(answered)):
         found.append(_told_by(answered))
+    elif isinstance(answered, dict) and answered.keys() <= _ERROR_BODY and (error := error_in(answered)):
+        found.append({"error": error})
+        del values["answer"]
+    if "prompt_tokens" in values and is_blank(values.get("input_tokens")):
+        values["input_tokens"] = values["prompt_tokens"]
+    if beside := {name: cell for name, cell in others.items() if _CACHE_COUNT.match(str(name))}:
+        values |= _with_cache_beside(values, beside)
     found += [_contents(name, content) for name, content in _envelopes(others).items()]
     for inner in found:
         values |= {name: value for name, value in inner.items() if is_blank(values.get(name))}
@@ -163,9 +190,28 @@ def _only(values: dict[str, Any], names: frozenset[str] | set[str]) -> dict[str,
 
 def _token_counts(usage: dict[str, Any]) -> dict[str, Any]:
     # A spreadsheet has its own names for the counts, and its own way to write a number.
-    counts = _only(COLUMNS.split(usage)[0], {"input_tokens", "cached_input_tokens", "output_tokens"})
-    tokens = read_usage(usage)
+    counts = _only(_opened(usage), {"input_tokens", "cached_input_tokens", "output_tokens"})
+    tokens = read_usage(_nested(usage))
     return counts | (tokens.as_usage().model_dump(exclude_none=True) if tokens else {})
+
+
+def _nested(cells: dict[str, Any]) -> dict[str, Any]:
+    """The object that pandas spread over columns such as "prompt_tokens_details.cached_tokens"."""
+    found: dict[str, Any] = {}
+    for heading, cell in cells.items():
+        number = _WHOLE_NUMBER.fullmatch(cell) if isinstance(cell, str) else None
+        value = number[1] if number else parse_structure(cell)
+        outer, _, inner = str(heading).partition(".")
+        if not is_blank(value):
+            found[outer] = dict_of(found.get(outer)) | {inner: value} if inner else value
+    return found
+
+
+def _with_cache_beside(values: dict[str, Any], beside: dict[str, Any]) -> dict[str, Any]:
+    """A row that has its own count of cached tokens, or whose input cannot be read, stays as it is."""
+    usage = _nested(beside | _only(values, {"input_tokens", "prompt_tokens"}))
+    tokens = read_usage(usage) if is_blank(values.get("cached_input_tokens")) else None
+    return tokens.as_usage().model_dump(exclude_none=True) if tokens else {}
 
 
 def _told_by(body: dict[str, Any]) -> dict[str, Any]:

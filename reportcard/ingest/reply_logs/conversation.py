@@ -9,6 +9,7 @@ from reportcard.messages import (
     Turn,
     history_of,
     is_message,
+    is_response,
     last_user_text,
     read_messages,
     read_response,
@@ -18,15 +19,6 @@ from reportcard.messages.values import dict_of, list_of
 from reportcard.tables import BadCell, masked, parse_structure, parse_text
 
 _SPEAKER = re.compile(rf"^({'|'.join(ROLES)}):", re.IGNORECASE | re.MULTILINE)
-
-
-def is_response(value: object) -> bool:
-    """Whether this is a provider's whole response. Any other object may be the answer itself."""
-    fields = dict_of(value)
-    return (
-        any(isinstance(fields.get(name), list) for name in ("choices", "candidates", "generations"))
-        and read_response(fields).completion is not None
-    ) or (fields.get("object") == "response" or "stopReason" in fields)
 
 
 def as_turns(value: object) -> list[Turn] | None:
@@ -71,6 +63,7 @@ def exchange_in(turns: list[Turn]) -> dict[str, Any]:
         "history": history_of(turns),
         "question": (last_user_text(turns) or "") if asked >= 0 else None,
         "answer": answer,
+        "finish_reason": said[-1].finish_reason if said else None,
         "other_outputs": [text for text in texts if text != answer],
         "tool_calls": [use.as_tool_call() for use in tool_uses_of(turns) if use.name],
     }

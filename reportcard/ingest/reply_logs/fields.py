@@ -9,7 +9,7 @@ from reportcard.ingest.reply_logs.columns import COLUMNS, unwrapped
 from reportcard.ingest.reply_logs.conversation import as_turns, exchange_in, read_turns
 from reportcard.ingest.reply_logs.tags import tags_of
 from reportcard.ingest.reply_logs.timing import latency_of, timestamp_of
-from reportcard.messages import Turn, cut_off_error
+from reportcard.messages import Turn, cut_off_error, stopping_guardrail
 from reportcard.model import Reply
 from reportcard.tables import BadCell, Row, is_blank, is_nothing, parse_structure, parse_text
 
@@ -35,6 +35,10 @@ def reply_in(
     row = unwrapped(row)
     fields = _exchange(row) | _circumstances(row) | _expectations(row)
     fields |= {"tags": tags_of(row, tag_columns), "latency_s": latency_of(row, unit_of_file)}
+    reason = fields.pop("finish_reason")
+    reason = row.text("finish_reason") or reason
+    fields["error"] = fields["error"] or cut_off_error(reason)
+    fields["stopped_by"] = fields.get("stopped_by") or stopping_guardrail(reason, fields["answer"])
     _settle_texts(fields, row, needs_question)
     return Reply(**{name: value for name, value in fields.items() if value is not None})
 
@@ -107,9 +111,7 @@ def _error(row: Row) -> str | None:
             "The log marks this reply as failed." if error.strip().lower() in ("true", "yes", "1") else error
         )
     status = (row.text("status") or "").strip().lower()
-    if status in _FAILED_STATUSES:
-        return f"The log gives the status {status}."
-    return cut_off_error(row.text("finish_reason"))
+    return f"The log gives the status {status}." if status in _FAILED_STATUSES else None
 
 
 def _expectations(row: Row) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def read(span: Span, events: Sequence[LogRecord]) -> Step | None:
             documents = None if output is None else list_of(from_json(output))
             return Step(span, kind, input=given, documents=documents)
         case "guardrail" | "embedding":
-            return Step(span, kind, input=given)
+            return Step(span, kind, input=given, triggered="reportcard.triggered" in span.attributes)
     return Step(span, "other", input=given, output=output, is_request=kind == "request")
 
 

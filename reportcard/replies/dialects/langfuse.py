@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reportcard.messages import ToolUse, Turn, read_completion, read_request, read_response, read_usage
+from reportcard.messages import (
+    ToolUse,
+    Turn,
+    is_response,
+    read_completion,
+    read_request,
+    read_response,
+    read_usage,
+)
 from reportcard.messages.values import count_of, dict_of, from_json, list_of, name_of, unpacked, written_out
 from reportcard.model import LogRecord, Span
 from reportcard.replies.step import Dialect, Step
@@ -54,7 +62,7 @@ def _read_generation(span: Span, given: object, output: object) -> Step:
     if limit and step.tokens and step.tokens.output == limit:
         # Langfuse records the finish reason only of a stream.
         step.finish_reason = step.finish_reason or "length"
-    if "choices" in (response := dict_of(unpacked(output))):
+    if "choices" in (response := dict_of(unpacked(output))) or is_response(response):
         step.fill_from(Step.of_response(span, read_response(response)))
     else:
         step.completion = _read_output(output)

@@ -12,6 +12,7 @@ from reportcard.replies.step import Dialect, Step, StepKind
 
 _HINT = "Set TRACELOOP_TRACE_CONTENT=true."
 _RETRIEVER_NAME = re.compile(r"retriev|(?<!re)search", re.IGNORECASE)
+_FINISH_REASONS = ("llm.response.finish_reason", "llm.response.stop_reason")
 _KINDS: dict[str | None, StepKind] = {
     "chat": "call",
     "completion": "call",
@@ -54,6 +55,7 @@ def _read_call(span: Span) -> Step:
         step.completion = read_completion([_as_message(fields) for fields in said])
         step.content_hint = _HINT if step.kind else None
     step.prompt = surviving_prompt(step, "gen_ai.prompt", ("gen_ai.completion", "gen_ai.usage"))
+    step.finish_reason = name_of(*map(attributes.get, _FINISH_REASONS))
     step.tools = numbered(attributes, "llm.request.functions")
     return step
 
