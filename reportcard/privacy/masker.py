@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _VISIBLE = re.compile(r"\S")
 _QUOTE = re.compile(r"“([^“”…]{4,400})…?”")
+_TENANT = re.compile(r"(?:.*\W)?tenant[\W_]?(?:id|name)?", re.IGNORECASE)
 _TEXT_FIELDS = {
     *("question", "answer", "system", "history", "contexts", "tools", "tool_calls", "error"),
     *("reference", "must_include", "must_not_include", "user_id", "session_id"),
@@ -124,11 +125,18 @@ def _hidden(text: str) -> str:
     return _VISIBLE.sub("•", text)
 
 
+def _telling(outer: str, key: str) -> str:
+    """Among tags, a tenant is an organisation and rents no flat, so that key marks nothing as personal."""
+    return "" if outer == "tags" and _TENANT.fullmatch(key) else key
+
+
 def _rewritten(value: Any, rewrite: Rewrite, key: str = "", record: str = "") -> Any:
     if isinstance(value, dict):
         record = " ".join([key, *map(str, value)])[:500]
         return {
-            rewrite(name, None) if "@" in str(name) else name: _rewritten(item, rewrite, str(name), record)
+            rewrite(name, None) if "@" in str(name) else name: _rewritten(
+                item, rewrite, _telling(key, str(name)), record
+            )
             for name, item in value.items()
         }
     if isinstance(value, list | tuple):

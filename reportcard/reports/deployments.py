@@ -44,6 +44,16 @@ def summarise_deployments(
     return {Deployment(*group): summary for group, summary in groups.items()}
 
 
+def pooling_note(store: Store, selection: Selection, by: str) -> str | None:
+    """A sentence if the rows of this grouping mix services or environments, or set them side by side."""
+    with store.transaction() as db:
+        counts = {key: len(count_by(db, selection, key, None)) for key in Deployment._fields if key != by}
+    if not (mixed := [key for key, count in counts.items() if count > 1]):
+        return None
+    held = " and ".join(f"{counts[key]:,} {key}s" for key in mixed)
+    return f"These rows cover {held}. `--where {mixed[0]}=NAME` shows one."
+
+
 def unmatched_services(store: Store, settings: Settings) -> list[str]:
     """A sentence for each service that the settings name and no reply has. It may be misspelt."""
     places = {

@@ -4,7 +4,7 @@ import json
 
 import pyarrow.parquet as pq
 import pytest
-from helpers import json_lines, store_replies
+from helpers import json_lines, store_replies, write_log
 
 ENGLISH = {"question": "How long does delivery take to Leeds?", "answer": "It takes three days."}
 GERMAN = {"question": "Wie lange dauert die Lieferung nach Bremen?", "answer": "Sie dauert drei Tage."}
@@ -81,3 +81,13 @@ def test_a_personal_value_is_shown_only_on_request(cli, by, personal):
 @pytest.mark.parametrize("options", [("--where", "servce=shop"), ("--by", "brand"), ("--where", "tag.=x")])
 def test_an_unknown_key_is_an_error_that_lists_the_known_ones(cli, options):
     assert "service, environment, language" in cli("summary", *options, code=2).stderr
+
+
+@pytest.mark.parametrize(("name", "value"), [("tenant.id", "t-1042"), ("tenant", "Maple Outdoors")])
+def test_a_tenant_is_named_in_its_group(cli, name, value):
+    row = {"question": "Maps?", "answer": "Yes.", "service": "tenants", "metadata": {name: value}}
+    cli("import", write_log("tenants.jsonl", [row]))
+
+    done = cli("summary", "--by", f"tag.{name}", "--where", "service=tenants", "--format", "json")
+
+    assert [(one["key"], one["label"]) for one in json.loads(done.stdout)["groups"]] == [(value, value)]

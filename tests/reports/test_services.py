@@ -64,3 +64,9 @@ def test_the_written_report_has_a_part_for_each(cli, name, billing):
     for deployment in (f"{billing} (production)", "search (staging)", "shop (production)"):
         assert text.count(deployment) == 2
     assert "12 used “fees”" in text
+
+
+def test_a_grouping_says_when_it_covers_several(cli):
+    assert "cover 3 services and 2 environments" in cli("summary", "--by", "version").stdout
+    assert "cover 2 environments" in cli("summary", "--by", "service").stdout
+    assert "cover" not in cli("summary", "--by", "version", "--where", "service=shop").stdout

@@ -46,12 +46,12 @@ def summary(
     """Print the fail rates, latency, cost and errors of production replies."""
     from contextlib import suppress
 
-    from reportcard.cli.terminal import print_json, progress, warn
+    from reportcard.cli.terminal import print_json, progress, say, warn
     from reportcard.cli.views.groups import print_gaps, print_groups
     from reportcard.cli.views.summary import print_summary
     from reportcard.cli.workspace import open_workspace
     from reportcard.pipeline.topics import update_topics
-    from reportcard.reports.deployments import unmatched_services
+    from reportcard.reports.deployments import pooling_note, unmatched_services
     from reportcard.reports.filters import parse_period, parse_where
     from reportcard.reports.groups import MOST_GROUPS, group_replies
     from reportcard.reports.records import selection_record
@@ -78,6 +78,8 @@ def summary(
         print_json(selection_record(store, settings, selection, by, limit=limit, reveal=reveal))
     elif by:
         print_groups(by, group_replies(store, settings, by, selection, limit=limit, reveal=reveal))
+        if note := pooling_note(store, selection, by):
+            say(f"\n{note}")
         if by == "topic":
             print_gaps(retrieval_gaps(store, settings, selection))
     else:
