@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from reportcard.messages.tools import read_grounding
@@ -50,6 +51,7 @@ class ChatResponse:
     tokens: TokenCounts | None = None
 
 
+@lru_cache(maxsize=256)
 def cut_off_error(finish_reason: str | None) -> str | None:
     """The error of a reply whose answer ended for this reason, or None if the answer is whole."""
     cause = _CUT_OFF_BY.get(_NAME_OF_THE_ENUM.sub("", (finish_reason or "").lower().replace("-", "_")))

@@ -60,11 +60,10 @@ def _text_in(value: Any, names: tuple[str, ...], role: str, depth: int) -> str |
         if role == "user":
             return last_user_text(turns)
         return turns[-1].text if turns and turns[-1].role == role and not turns[-1].awaits_tools else None
-    if role == "assistant" and is_response(value):
-        said = read_response(value).completion
-        return said.text if said and not said.awaits_tools else None
     if isinstance(value, dict) and depth:
         for name in names:
             if name in value and (text := _text_in(value[name], names, role, depth - 1)):
                 return text
+        if role == "assistant" and is_response(value) and (said := read_response(value).completion):
+            return None if said.awaits_tools else said.text
     return None

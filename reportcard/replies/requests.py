@@ -90,7 +90,8 @@ def _is_answered_without_a_model(trace: Trace) -> bool:
 
 def _by_origin(trace: Trace, calls: list[Step], failures: list[Step]) -> dict[_Origin, list[Step]]:
     """A step that names no user or session belongs to the request that it fits, if only one does."""
-    in_metadata = {step: dimensions_in(found) for step in trace.steps if (found := metadata_of([step]))}
+    around = {above for step in (*calls, *failures) for above in trace.path_to(step)}
+    in_metadata = {step: dimensions_in(found) for step in around if (found := metadata_of([step]))}
     users, sessions = (_varying(trace, field, in_metadata) for field in ("user_id", "session_id"))
     origins = {step: _origin_of(trace.path_to(step), users, sessions) for step in (*calls, *failures)}
     fuller: dict[_Origin, list[_Origin]] = defaultdict(list)
