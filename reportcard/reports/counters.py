@@ -35,6 +35,7 @@ def updated_counters(store: Store, settings: Settings, *, keeps_scoring: bool) -
                     series = Series(*deployment, name, labels)
                     counters[series] = counters.get(series, 0) + amount
             save_counters(db, counters)
+        return counters
     with store.transaction() as db:
         return load_counters(db)
 

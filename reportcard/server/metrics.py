@@ -1,8 +1,11 @@
 """`GET /metrics`, for Prometheus."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Lock
+from time import monotonic
 from typing import Any
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
@@ -17,7 +20,8 @@ from reportcard.server.processes import ChildProcess
 from reportcard.store.database import BACKGROUND_MEMORY_MB, Store
 from reportcard.store.reporting import Series
 
-_PATIENCE_S = 2
+_SCRAPE_WAITS_S = 3
+_READER_WAITS_S = 20
 _LATENCY = "latency_seconds"
 _ABOUT_REPLIES = {
     "replies_total": ("Replies by their final verdict in each family.", ("family", "status")),
@@ -38,7 +42,10 @@ class Metrics:
     keeps_scoring: bool
 
     def __post_init__(self) -> None:
-        self.store = Store(self.store.folder, _PATIENCE_S, BACKGROUND_MEMORY_MB)
+        self.store = Store(self.store.folder, _READER_WAITS_S, BACKGROUND_MEMORY_MB)
+        self._reader, self._starting = ThreadPoolExecutor(1), Lock()
+        self._reading: Future[None] | None = None
+        self._last_read: tuple[float, list[Metric]] | None = None
 
     def route(self) -> Route:
         def scrape(request: Request) -> Response:
@@ -62,21 +69,42 @@ class Metrics:
         yield from self._from_the_database()
 
     def _from_the_database(self) -> Iterator[Metric]:
-        """When it is busy these are left out: unknown is not zero."""
+        """While a large store is scored, a turn at the database can take longer to get than Prometheus waits.
+        The reading then goes on for the next scrape, and this one gets the last."""
+        from reportcard.checks.registry import all_checks
+
+        with suppress(ReportcardError):
+            all_checks(self.settings)  # The first call is slow, and must not use up the wait.
+        with self._starting:
+            if not self._reading or self._reading.done():
+                self._reading = self._reader.submit(self._read)
+        with suppress(TimeoutError):
+            self._reading.result(_SCRAPE_WAITS_S)
+        last_read = self._last_read
+        yield _gauge("database_up", "Whether the database could be read.", bool(last_read))
+        if last_read:
+            read_at, found = last_read
+            yield _gauge("database_age_seconds", "How long ago it was read.", monotonic() - read_at)
+            yield from found
+
+    def _read(self) -> None:
+        """If it cannot be read, these metrics are left out: unknown is not zero."""
         from reportcard.pipeline.scoring import count_pending
         from reportcard.reports.counters import updated_counters
 
-        store, found = self.store, []
-        with suppress(ReportcardError):
-            pending = count_pending(store, self.settings)
-            counters = updated_counters(store, self.settings, keeps_scoring=self.keeps_scoring)
-            found = [
-                _by("stage", "pending_replies", "Replies that wait to be scored.", pending),
-                _gauge("database_bytes", "The size of the database file.", store.path.stat().st_size),
-                *_about_replies(counters),
-            ]
-        yield _gauge("database_up", "Whether the database could be read just now.", bool(found))
-        yield from found
+        store, last_read = self.store, None
+        try:
+            with suppress(ReportcardError):
+                pending, read_at = count_pending(store, self.settings), monotonic()
+                counters = updated_counters(store, self.settings, keeps_scoring=self.keeps_scoring)
+                found = [
+                    _by("stage", "pending_replies", "Replies that wait to be scored.", pending),
+                    _gauge("database_bytes", "The size of the database file.", store.path.stat().st_size),
+                    *_about_replies(counters),
+                ]
+                last_read = read_at, found
+        finally:
+            self._last_read = last_read
 
 
 def _about_replies(counters: Mapping[Series, float]) -> Iterable[Metric]:

@@ -8,7 +8,7 @@ import pytest
 from endpoints import recording_endpoint
 from helpers import store_replies
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
-from otlp_helpers import SECOND, chat, eventually, post, serve, span, traces
+from otlp_helpers import SECOND, chat, column, eventually, post, serve, span, traces
 from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -32,10 +32,18 @@ SHOP = {
 USAGE = {"model": "gpt-4o-mini", "input_tokens": 1_000_000, "output_tokens": 0}
 
 
-def scrape(store, keeps_scoring=True):
-    """Gives a function that adds up the samples with a name and some labels."""
+def metrics_of(store, keeps_scoring=True):
     store.create_folder()
-    text = generate_latest(Metrics(store, Settings(), Intake(Inbox(store.inbox)), [], keeps_scoring)).decode()
+    return Metrics(store, Settings(), Intake(Inbox(store.inbox)), [], keeps_scoring)
+
+
+def scrape(store, keeps_scoring=True):
+    return totals_in(metrics_of(store, keeps_scoring))
+
+
+def totals_in(metrics):
+    """Gives a function that adds up the samples with a name and some labels."""
+    text = generate_latest(metrics).decode()
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
 
     def total(name, **labels):
@@ -113,6 +121,23 @@ def test_a_trace_that_comes_in_parts_counts_once_and_whole(store, url):
     assert after(span(1, start=SECOND, took=4 * SECOND)) == (1, 4)
     late = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "stock"}
     assert after(span(1, late, number=3, parent=1, start=SECOND)) == (1, 4)
+
+
+def test_a_busy_database_gives_the_last_reading_and_an_unreadable_one_gives_none(store):
+    metrics = metrics_of(store)
+    store_replies(store, [SHOP | {"latency_s": 1}])
+    assert totals_in(metrics)("latency_seconds_count") == 1
+    store_replies(store, [SHOP | {"id": "later", "key": "later", "latency_s": 2}])
+
+    with store.locked():
+        busy = totals_in(metrics)
+    assert (busy("database_up"), busy("latency_seconds_count")) == (1, 1)
+    assert busy("database_age_seconds") > 1
+    assert totals_in(metrics)("latency_seconds_count") == 2
+
+    column(store, "UPDATE store_format SET version = 99")
+    unreadable = totals_in(metrics)
+    assert unreadable("database_up") == 0 and "reportcard_latency_seconds_count" not in unreadable.names
 
 
 def test_very_many_services_share_one_name(store):
