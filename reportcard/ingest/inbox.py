@@ -159,8 +159,10 @@ def _decode(line: bytes) -> OtlpRecord | None:
         return None
     kind, fields = orjson.loads(content)
     if kind == "Span":
-        fields["events"] = [SpanEvent(**event) for event in fields["events"]]
-        return Span(**fields)
+        span = Span(*fields.values())  # They were written in this order, and names take four times as long.
+        if span.events:
+            span.events = [SpanEvent(**event) for event in fields["events"]]
+        return span
     return LogRecord(**fields) if kind == "LogRecord" else Rejection(**fields)
 
 

@@ -54,28 +54,27 @@ def _logs(request: logs_pb2.LogsData) -> Iterator[OtlpRecord]:
 
 
 def _span(span: trace_pb2.Span, scope: str, resource: dict[str, Any]) -> Span:
-    status = span.status
+    status, events = span.status, span.events
     return Span(
-        trace_id=otlp.required_id(span.trace_id, otlp.TRACE_ID_BYTES, "trace"),
-        span_id=otlp.required_id(span.span_id, otlp.SPAN_ID_BYTES, "span"),
-        parent_id=otlp.optional_id(span.parent_span_id, "parent"),
-        name=otlp.checked_text(span.name),
-        start_ns=otlp.known_time(span.start_time_unix_nano),
-        end_ns=otlp.known_time(span.end_time_unix_nano),
-        failed=status.code == otlp.STATUS_ERROR,
-        status_message=otlp.checked_text(status.message),
-        scope=scope,
-        attributes=_attributes(span.attributes),
-        dropped_attributes=span.dropped_attributes_count,
-        events=[
-            SpanEvent(
-                otlp.checked_text(event.name),
-                otlp.known_time(event.time_unix_nano),
-                _attributes(event.attributes),
-            )
-            for event in otlp.checked_events(span.events)
-        ],
-        resource=resource,
+        otlp.required_id(span.trace_id, otlp.TRACE_ID_BYTES, "trace"),
+        otlp.required_id(span.span_id, otlp.SPAN_ID_BYTES, "span"),
+        otlp.optional_id(span.parent_span_id, "parent"),
+        otlp.checked_text(span.name),
+        otlp.known_time(span.start_time_unix_nano),
+        otlp.known_time(span.end_time_unix_nano),
+        status.code == otlp.STATUS_ERROR,
+        otlp.checked_text(status.message),
+        scope,
+        _attributes(span.attributes),
+        span.dropped_attributes_count,
+        [*map(_event, otlp.checked_events(events))] if events else [],
+        resource,
+    )
+
+
+def _event(event: trace_pb2.Span.Event) -> SpanEvent:
+    return SpanEvent(
+        otlp.checked_text(event.name), otlp.known_time(event.time_unix_nano), _attributes(event.attributes)
     )
 
 

@@ -42,7 +42,8 @@ class ParsedBatch:
         """Repeats are dropped. Log records have no id, so theirs are known by their content."""
         spans = list({(span.trace_id, span.span_id): span for span in spans}.values())
         logs = list({orjson.dumps(log): log for log in logs}.values())
-        parsed, spans_of = cls(spans, logs, duplicates_among(spans), tag_attributes), by_trace(spans)
+        spans_of = by_trace(spans)
+        parsed = cls(spans, logs, duplicates_among(spans_of), tag_attributes)
         readable = [trace_id for trace_id, found in spans_of.items() if len(found) <= MAX_SPANS_IN_A_TRACE]
         parsed._build(readable, spans_of, by_trace(logs))
         return parsed
@@ -77,9 +78,9 @@ class ParsedBatch:
                 self.faults[trace_ids[0]] = name_fault(error)
 
 
-def duplicates_among(spans: Iterable[Span]) -> list[PossibleDuplicate]:
+def duplicates_among(spans_of: Mapping[str, list[Span]]) -> list[PossibleDuplicate]:
     duplicates = []
-    for trace_id, found in by_trace(spans).items():
+    for trace_id, found in spans_of.items():
         try:
             interval = duplicate_interval(found)
         except Exception:

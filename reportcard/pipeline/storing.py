@@ -9,7 +9,7 @@ import orjson
 
 from reportcard.model import LogRecord, Span
 from reportcard.pipeline.erased import Why, admitted
-from reportcard.pipeline.parsing import MAX_SPANS_IN_A_TRACE, ParsedBatch, duplicates_among
+from reportcard.pipeline.parsing import MAX_SPANS_IN_A_TRACE, ParsedBatch, by_trace, duplicates_among
 from reportcard.store.database import Connection, Store
 from reportcard.store.duplicates import (
     PossibleDuplicate,
@@ -124,7 +124,7 @@ def _rework_for(db: Connection, parsed: ParsedBatch, added: _NewRecords) -> _Rew
     whole = added.touched - added.continued
     old_duplicates = possible_duplicates(db, added.continued)
     parsed_duplicates = [duplicate for duplicate in parsed.duplicates if duplicate.trace_id in whole]
-    new_duplicates = parsed_duplicates + duplicates_among(spans)
+    new_duplicates = parsed_duplicates + duplicates_among(by_trace(spans))
 
     neighbours = neighbours_of(db, old_duplicates + new_duplicates)
     # A neighbour may be paired already. Without its partner in view, it would become a reply again.

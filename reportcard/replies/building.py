@@ -15,6 +15,7 @@ from reportcard.replies.contexts import contexts_of, find_material
 from reportcard.replies.dimensions import attributes_of, dimensions_of, metadata_of, tags_among
 from reportcard.replies.duplicates import distinct_calls, join_duplicates, may_have_duplicate
 from reportcard.replies.ending import Ending, ending_of, is_a_check
+from reportcard.replies.language import language_of_exchange
 from reportcard.replies.requests import UserRequest, split_requests
 from reportcard.replies.step import Step
 from reportcard.replies.tools import tool_calls_of, tools_of
@@ -68,7 +69,8 @@ def build_replies(
         except Exception as error:
             on_fault(trace.id, error)
 
-    for trace, calls in _read_traces(spans, logs, on_fault):
+    # Reading all of them first keeps the code of each stage in the CPU's cache.
+    for trace, calls in list(_read_traces(spans, logs, on_fault)):
         if calls and may_have_duplicate(trace):
             held[trace] = calls
         else:
@@ -148,6 +150,7 @@ def _reply_to(trace: Trace, request: UserRequest, place: int, tag_attributes: Se
         trace_id=trace.id,
         span_id=answering.span.span_id,
         timestamp=datetime.fromtimestamp(start_ns / 1e9, UTC) if start_ns else None,
+        language=language_of_exchange(question, ending.answer),
         tags=tags,
         question=question,
         answer=ending.answer,

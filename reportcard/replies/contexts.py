@@ -89,9 +89,12 @@ def _labelled(prompt: str) -> SplitPrompt | None:
     # Nothing marks the end of the last passage but what follows it.
     closing = _END.search(prompt, prompt.find("\n", last - 1)) if "\n" in prompt[last - 1 :] else None
     end = closing.start() if closing else prompt.find("\n\n", last)
-    ends = [*(label.start() for label in labels[1:]), len(prompt) if end < 0 else end]
-    texts = [prompt[label.end() : end].strip() for label, end in zip(labels, ends, strict=True)]
-    contexts = [{"id": label[1], "text": text} for label, text in zip(labels, texts, strict=True) if text]
+    ends = [*map(re.Match.start, labels[1:]), len(prompt) if end < 0 else end]
+    contexts = [
+        {"id": label[1], "text": text}
+        for label, end in zip(labels, ends, strict=True)
+        if (text := prompt[label.end() : end].strip())
+    ]
     return SplitPrompt(contexts, (prompt[: labels[0].start()].rstrip() + prompt[ends[-1] :]).strip())
 
 

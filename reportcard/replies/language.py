@@ -8,9 +8,15 @@ _ENOUGH_TO_TELL = 25
 
 
 def with_language(reply: Reply) -> Reply:
-    """That of the question, unless the reply names one. The answer helps where the question does not tell."""
-    question, answer = (reply.question or "")[:_READ], (reply.answer or "")[:_READ]
-    if reply.language or not (question or answer):
-        return reply
+    """A language that the reply names stays."""
+    language = not reply.language and language_of_exchange(reply.question, reply.answer)
+    return reply.model_copy(update={"language": language}) if language else reply
+
+
+def language_of_exchange(question: str | None, answer: str | None) -> str | None:
+    """That of the question. The answer helps where the question does not tell."""
+    question, answer = (question or "")[:_READ], (answer or "")[:_READ]
+    if not (question or answer):
+        return None
     language = language_of(question) if len(question) >= _ENOUGH_TO_TELL else None
-    return reply.model_copy(update={"language": language or language_of(f"{question} {answer}")})
+    return language or language_of(f"{question} {answer}")

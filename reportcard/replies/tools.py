@@ -33,7 +33,7 @@ def tool_calls_of(trace: Trace, steps: list[Step], calls: list[Step]) -> tuple[T
     known: list[ToolUse] = []
     for call in calls:
         _merge(known, tool_uses_of(call.prompt))
-        if call.completion:
+        if call.completion and call.completion.tool_calls:
             known += [replace(use) for use in call.completion.tool_calls]
     _merge(known, _run(trace, steps))
     return tuple(use.as_tool_call() for use in known if use.name)
@@ -49,7 +49,7 @@ def _run(trace: Trace, steps: list[Step]) -> list[ToolUse]:
         is_nested_copy = parent and parent.tool and parent.tool.name == use.name
         if is_nested_copy or (use.id and recorders.setdefault(use.id, step.span.scope) != step.span.scope):
             continue
-        ran = replace(use, arguments=_unwrapped(use.arguments), error=step.error)
+        ran = ToolUse(use.id, use.name, _unwrapped(use.arguments), use.result, step.error, use.by_provider)
         if told := _tool_message_in(use.result):
             ran.id, ran.result, ran.error = use.id or told.id, told.result, step.error or told.error
         uses.append(ran)

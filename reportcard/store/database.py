@@ -187,6 +187,8 @@ def _session(folder: Path, memory_mb: int | None) -> Iterator[Connection]:
 def _engine(folder: Path, memory_mb: int | None) -> Connection:
     """Starting DuckDB takes ten times as long as attaching a file, so a process keeps it running."""
     options: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(folder / "spill")}
+    # Closing moves the log into the file anyway, so a large commit goes straight there.
+    options["checkpoint_threshold"] = "1MB"
     if memory_mb:
         options |= {"memory_limit": f"{memory_mb}MB", "threads": 2}  # Each thread holds blocks of its own.
     return duckdb.connect(config=options).execute("SET GLOBAL TimeZone = 'UTC'")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -10,7 +11,7 @@ from reportcard.store.database import Connection
 
 TEXT_LIST = "SELECT unnest(from_json(?, '[\"VARCHAR\"]'))"
 """A subquery over one parameter made by `text_list`. Binding a Python list costs far more for each item."""
-_SEPARATOR = "\x1e"
+_LONG_TEXT = 100
 
 
 def text_list(values: Iterable[str]) -> str:
@@ -29,24 +30,26 @@ def delete_rows(db: Connection, table: str, column: str, values: Iterable[str]) 
 
 
 def insert_rows(db: Connection, table: str, rows: Sequence[dict[str, Any]]) -> None:
-    """Each column goes as one text. Arrow is no faster, and would load pandas: 70 MB more."""
+    """Each column goes as one parameter. Arrow is no faster, and would load pandas: 70 MB more."""
     if not rows:
         return
     types = {name: kind for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall() if name in rows[0]}
-    packed = {name: _packed(name, kind, [row[name] for row in rows]) for name, kind in types.items()}
+    packed = {name: _packed(name, kind, [*map(itemgetter(name), rows)]) for name, kind in types.items()}
     columns = ", ".join(f'unnest({cells}) AS "{name}"' for name, (cells, _) in packed.items())
     # Without the subquery, the planner would unpack each text itself, which takes half as long again.
-    texts = ", ".join(f'?::VARCHAR AS "{name}"' for name in packed)
-    query = f"INSERT INTO {table} BY NAME SELECT {columns} FROM (SELECT {texts}) AS packed"
-    db.execute(query, [text for _, text in packed.values()])
+    given = ", ".join(f'? AS "{name}"' for name in packed)
+    query = f"INSERT INTO {table} BY NAME SELECT {columns} FROM (SELECT {given}) AS packed"
+    db.execute(query, [parameter for _, parameter in packed.values()])
 
 
-def _packed(name: str, kind: str, cells: list[Any]) -> tuple[str, str]:
-    """The expression that unpacks a column, and its text. Long texts are spared JSON's escapes."""
-    if kind == "VARCHAR" and set(map(type, cells)) == {str}:
-        joined = _SEPARATOR.join(cells)
-        if joined.count(_SEPARATOR) == len(cells) - 1:
-            return f'string_split(packed."{name}", chr({ord(_SEPARATOR)}))', joined
+def _packed(name: str, kind: str, cells: list[Any]) -> tuple[str, str | list[str]]:
+    """The expression that unpacks a column, and its parameter. Only long texts are quicker as a list."""
+    if (
+        kind == "VARCHAR"
+        and set(map(type, cells)) == {str}
+        and sum(map(len, cells)) > _LONG_TEXT * len(cells)
+    ):
+        return f'packed."{name}"', cells
     return f"""from_json_strict(packed."{name}", '["{kind}"]')""", orjson.dumps(cells).decode()
 
 

@@ -82,7 +82,7 @@ def _row(span: Span) -> dict[str, Any]:
         "scope": span.scope,
         "attributes": orjson.dumps(span.attributes).decode(),
         "dropped_attributes": span.dropped_attributes,
-        "events": orjson.dumps(span.events).decode(),
+        "events": orjson.dumps(span.events).decode() if span.events else "[]",
         "resource": orjson.dumps(span.resource).decode(),
     }
 

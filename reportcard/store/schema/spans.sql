@@ -1,7 +1,7 @@
 -- Spans and log records are kept as they came, so that replies can be built from them again.
 CREATE TABLE spans (
     trace_id VARCHAR NOT NULL,
-    span_id VARCHAR NOT NULL,
+    span_id VARCHAR NOT NULL USING COMPRESSION uncompressed,
     parent_id VARCHAR NOT NULL,
     name VARCHAR NOT NULL,
     start_ns BIGINT NOT NULL,
