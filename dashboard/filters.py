@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Self, get_args
 
 import streamlit as st
@@ -18,7 +19,7 @@ from reportcard.signals import SIGNALS
 from reportcard.store.database import Store
 from reportcard.store.dimensions import DIMENSIONS, TAG, known_values, tag_names
 from reportcard.store.rankings import count_by
-from reportcard.store.selection import PRODUCTION, Order, Selection, count_replies
+from reportcard.store.selection import Order, Selection, has_replies
 from reportcard.text.figures import listed
 
 from .components import choice, current_path, empty_state, notice, shortened, show, switch, tag, url
@@ -108,10 +109,13 @@ def _keys_in_address() -> list[str]:
     return [name for name, value in st.query_params.items() if value and is_key(name)]
 
 
-def show_filter_bar(store: Store, settings: Settings) -> None:
-    """A drop-down for each dimension that tells replies apart, and a chip for each other filter in force."""
+def show_filter_bar(store: Store, settings: Settings, since: datetime | None = None) -> None:
+    """A drop-down for each dimension that tells replies apart, and a chip for each other filter in force.
+
+    `since` limits the values on offer to those of the page's period.
+    """
     with store.transaction() as db:
-        options, names = known_values(db, *_IN_THE_BAR), tag_names(db)
+        options, names = known_values(db, *_IN_THE_BAR, since=since), tag_names(db)
     in_force = _keys_in_address()
     several = [key for key in in_force if len(st.query_params.get_all(key)) > 1]
     offered = [
@@ -128,13 +132,13 @@ def show_filter_bar(store: Store, settings: Settings) -> None:
                 name = choice("Tag", "tag", names, labelled=False)
             if name and TAG + name not in several:
                 offered.append(TAG + name)
-                _choose_tag_value(store, settings, TAG + name)
+                _choose_tag_value(store, settings, TAG + name, since)
         show(tag("div.chips", (_chip(store, key) for key in in_force if key not in offered)))
 
 
-def _choose_tag_value(store: Store, settings: Settings, key: str) -> None:
+def _choose_tag_value(store: Store, settings: Settings, key: str, since: datetime | None) -> None:
     with store.transaction() as db:
-        counts = count_by(db, PRODUCTION, key, _MOST_TAG_VALUES)
+        counts = count_by(db, Selection(since=since), key, _MOST_TAG_VALUES)
     samples = {one.value: one.latest_keys[0] for one in counts if one.value}
     labels = {label.key: label.text for label in sorted(labels_of(store, settings, key, samples).values())}
     with st.container(width=170):
@@ -170,7 +174,7 @@ def choose_scope(store: Store, settings: Settings, heading: Markup) -> Filters |
     """None, after saying what to do next, when the store has no replies."""
     with store.transaction() as db:
         stored, recent = (
-            count_replies(db, Selection(since=since)) for since in (None, parse_moment(_USUAL_PERIOD))
+            has_replies(db, Selection(since=since)) for since in (None, parse_moment(_USUAL_PERIOD))
         )
     if not stored:
         show(heading)
@@ -182,7 +186,7 @@ def choose_scope(store: Store, settings: Settings, heading: Markup) -> Filters |
         show(heading)
         periods = PERIODS | {"all": "All time"}
         since = switch("Period", "since", periods, period)
-    show_filter_bar(store, settings)
+    show_filter_bar(store, settings, None if since == "all" else parse_moment(since))
     return Filters.in_address(since=since)
 
 

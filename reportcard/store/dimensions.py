@@ -1,12 +1,13 @@
 """What replies are filtered and grouped by, and where the store keeps it."""
 
+from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
 from reportcard.digest import digest
 from reportcard.model import Context, Reply
 from reportcard.store.database import Connection, sql_text
-from reportcard.store.rows import TEXT_LIST, text_list
+from reportcard.store.rows import TEXT_LIST, stored_time, text_list
 
 TAG = "tag."
 SAME_AS = "reply:"
@@ -87,10 +88,11 @@ def named_documents(reply: Reply) -> list[tuple[str, Context]]:
     ]
 
 
-def known_values(db: Connection, *keys: str) -> dict[str, list[str]]:
+def known_values(db: Connection, *keys: str, since: datetime | None = None) -> dict[str, list[str]]:
     """The values that production replies have for each key."""
     columns = ", ".join(map(group_expression, keys))
-    rows = db.execute(f"SELECT DISTINCT {columns} FROM replies WHERE origin = 'production'").fetchall()
+    query = f"SELECT DISTINCT {columns} FROM replies WHERE origin = 'production' AND happened_at >= ?"
+    rows = db.execute(query, [stored_time(since) if since else datetime.min]).fetchall()
     return {key: sorted({row[place] for row in rows} - {None}) for place, key in enumerate(keys)}
 
 

@@ -15,7 +15,7 @@ from reportcard.model import Reply, Status
 from reportcard.store.database import Connection
 from reportcard.store.dimensions import group_expression
 from reportcard.store.rows import TEXT_LIST, text_list
-from reportcard.store.sampling import weighted_replies
+from reportcard.store.sampling import is_any_drawn, weighted_replies
 from reportcard.store.selection import Selection, condition
 
 GroupKey = tuple[str | None, ...]
@@ -74,15 +74,19 @@ def figures(db: Connection, selection: Selection, *by: str, among: Among = None)
     where, parameters = condition(db, selection)
     replies = f"FROM replies WHERE {where}", parameters
     groups: dict[GroupKey, Figures] = defaultdict(Figures)
-    for group, *values in _grouped(db, replies, by, among, ", ".join(_MEASURES.values())):
+    rows = _grouped(db, replies, by, among, ", ".join([*_MEASURES.values(), "histogram(outcome)"]))
+    for group, *values, _ in rows:
         groups[group].measures = dict(zip(_MEASURES, values, strict=True))
-    _add_outcomes(db, groups, _grouped(db, replies, by, among, "outcome, count(*)"))
+    counts = ((group, *count) for group, *_, outcomes in rows for count in (outcomes or {}).items())
+    _add_outcomes(db, groups, counts)
     return dict(groups)
 
 
 def sample_figures(
     db: Connection, selection: Selection, *by: str, among: Among = None
 ) -> dict[GroupKey, SampleFigures]:
+    if not is_any_drawn(db):
+        return {}
     columns = "outcome, sum(weight), sum(weight * weight), count_if(drawn)"
     rows = [row for row in _grouped(db, weighted_replies(db, selection), by, among, columns) if row[2]]
     groups: dict[GroupKey, SampleFigures] = defaultdict(SampleFigures)
@@ -145,15 +149,14 @@ def split_at_tail(
     """Of the replies whose measure is known: the share with the highest, and the rest."""
     where, parameters = condition(db, selection)
     measured = f"FROM replies WHERE {where} AND {measure} IS NOT NULL"
-    [(replies, rows)] = db.execute(
-        f"SELECT count(*), max(rowid) - min(rowid) {measured}", parameters
-    ).fetchall()
+    # Sorting them all takes longer than finding a value that the whole tail reaches.
+    below_tail = f"quantile_disc({measure}, {max(1 - 2 * share, 0)})"
+    query = f"SELECT count(*), max(rowid) - min(rowid), {below_tail} {measured}"
+    [(replies, rows, floor)] = db.execute(query, parameters).fetchall()
     if not replies:
         return Part(), Part()
-    query = (
-        f"SELECT {measure}, rowid {measured} ORDER BY 1 DESC, 2 LIMIT 1 OFFSET {ceil(replies * share) - 1}"
-    )
-    [(least, last_row)] = db.execute(query, parameters).fetchall()
+    query = f"SELECT {measure}, rowid {measured} AND {measure} >= ? ORDER BY 1 DESC, 2 LIMIT 1 OFFSET ?"
+    [(least, last_row)] = db.execute(query, [*parameters, floor, ceil(replies * share) - 1]).fetchall()
     stride = 1 + rows // (_ROWS_A_BLOCK * _BLOCKS_SAMPLED)
     query = f"""
         SELECT in_tail, count(*), min(value), quantile_disc(value, 0.5), sum(value),

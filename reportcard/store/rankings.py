@@ -47,20 +47,23 @@ def rank_groups(
 ) -> list[Rank]:
     """The groups with the most failing replies and signals; of equals, those that fail most often."""
     where, parameters = condition(db, selection)
-    raised = [f"count_if(key IN (SELECT key FROM signals WHERE name = '{name}'))" for name in signals]
+    tests = {"failing": outcome_in(db, "statuses", failing)} | {
+        f"has_{name}": f"key IN (SELECT key FROM signals WHERE name = '{name}')" for name in signals
+    }
+    counts = [f"count_if({name})" for name in tests]
     query = f"""
-        SELECT value, min_by(key, happened_at), count_if(failing), count(*) OVER (), {", ".join(raised)}
+        SELECT value, min_by(key, happened_at), count(*) OVER (), {", ".join(counts)}
         FROM (
             SELECT key, happened_at, {group_expression(by)} AS value,
-                {outcome_in(db, "statuses", failing)} AS failing
+                {", ".join(f"{test} AS {name}" for name, test in tests.items())}
             FROM replies WHERE {where})
         GROUP BY value
-        ORDER BY value IS NULL, {" + ".join(["count_if(failing)", *raised])} DESC,
+        ORDER BY value IS NULL, {" + ".join(counts)} DESC,
             if(count_if(failing) > 0, count(*), -count(*)), value
         LIMIT ?"""
     return [
-        Rank(value, key, failed, groups, dict(zip(signals, counts, strict=True)))
-        for value, key, failed, groups, *counts in db.execute(query, [*parameters, limit]).fetchall()
+        Rank(value, key, failed, groups, dict(zip(signals, raised, strict=True)))
+        for value, key, groups, failed, *raised in db.execute(query, [*parameters, limit]).fetchall()
     ]
 
 

@@ -6,6 +6,8 @@ Each hour is a sample of its own. A reply that waited and was then graded has `D
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+import orjson
+
 from reportcard.store.database import Connection
 from reportcard.store.outcomes import outcome_in
 from reportcard.store.selection import Selection, condition
@@ -24,6 +26,12 @@ def _is_waiting(progress: Progress) -> bool:
 
 def is_drawn(progress: Progress) -> bool:
     return DRAWN in progress and not any(" model_" in state for state in progress.values())
+
+
+def is_any_drawn(db: Connection) -> bool:
+    """Whether a reply ever was, which is far quicker to tell than whether one of some replies is."""
+    rows = db.execute("SELECT DISTINCT progress FROM outcomes").fetchall()
+    return any(is_drawn(orjson.loads(progress)) for (progress,) in rows)
 
 
 def mark_if_drawn(progress: dict[str, str], models_to_run: Collection[str]) -> None:

@@ -115,6 +115,11 @@ def count_replies(db: Connection, selection: Selection) -> int:
     return int(count)
 
 
+def has_replies(db: Connection, selection: Selection) -> bool:
+    where, parameters = condition(db, selection)
+    return bool(db.execute(f"SELECT 1 FROM replies WHERE {where} LIMIT 1", parameters).fetchall())
+
+
 def keys_named(db: Connection, name: str) -> list[str]:
     """The reply with this key, else those with this id or trace id."""
     for test in ("key = $1", "id = $1", "trace_id = lower($1)"):

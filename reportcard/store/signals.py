@@ -107,11 +107,14 @@ def count_signals(
 ) -> list[tuple[datetime, str | None, int]]:
     """For each step of time, its replies under the name None, and those with each signal under its name."""
     where, parameters = condition(db, selection)
+    # A plain join would build its hash table of the replies, which are many, and not of the signals.
     query = f"""
-        WITH chosen AS NOT MATERIALIZED (
-            SELECT key, date_trunc('{step}', happened_at)::TIMESTAMP AS start
-            FROM replies WHERE {where})
-        SELECT start, NULL, count(*) FROM chosen GROUP BY start
-        UNION ALL SELECT start, name, count(*) FROM chosen JOIN signals USING (key) GROUP BY start, name
+        WITH steps AS MATERIALIZED (
+            SELECT date_trunc('{step}', happened_at)::TIMESTAMP AS start, count(*) AS replies,
+                list(key) FILTER (key IN (SELECT key FROM signals)) AS keys
+            FROM replies WHERE {where} GROUP BY start)
+        SELECT start, NULL, replies FROM steps
+        UNION ALL SELECT start, name, count(*)
+        FROM (SELECT start, unnest(keys) AS key FROM steps) JOIN signals USING (key) GROUP BY start, name
         ORDER BY start"""
     return db.execute(query, parameters).fetchall()

@@ -1,6 +1,6 @@
 -- One row holds all the findings of one reply.
 CREATE TABLE grades (
-    key VARCHAR NOT NULL,
+    key VARCHAR NOT NULL USING COMPRESSION uncompressed,
     content VARCHAR NOT NULL, -- the reply's hash when it was graded
     revision INTEGER NOT NULL,
     statuses VARCHAR NOT NULL, -- JSON: check name to status

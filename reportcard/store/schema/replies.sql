@@ -1,6 +1,6 @@
 -- `body` is the whole reply as JSON. The other columns repeat what queries filter and add up.
 CREATE TABLE replies (
-    key VARCHAR NOT NULL,
+    key VARCHAR NOT NULL USING COMPRESSION uncompressed, -- random, so it would not shrink, and often searched
     id VARCHAR NOT NULL,
     origin VARCHAR NOT NULL,
     run VARCHAR,

@@ -1,6 +1,6 @@
 -- The signals found for each reply, with what they were found from, so that only changes are read again.
 CREATE TABLE signal_readings (
-    key VARCHAR NOT NULL,
+    key VARCHAR NOT NULL USING COMPRESSION uncompressed,
     opens BOOLEAN NOT NULL, -- no reply came before it in its session
     next_content VARCHAR, -- the hash of the reply after it
     names VARCHAR[] NOT NULL
