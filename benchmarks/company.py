@@ -11,6 +11,7 @@ environments, 200 tenants and 60 topics, and then copies them with SQL under new
 import argparse
 import logging
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +37,7 @@ from reportcard.store.selection import PRODUCTION, count_replies, select_keys
 SEED_REPLIES = 8192
 DAYS = 30
 SERVING_S = 15
+SCRAPES = 10
 ADDRESSES = {
     "overview": ["", "service=service-1&environment=production", "tag=tenant&tag.tenant=tenant-7"],
     "replies": ["", "status=fail&service=service-1", "since=24h&search=kayak", "view=causes&since=14d"],
@@ -167,9 +169,12 @@ def watch_serve(store: Store, spans_a_second: int) -> None:
         server.send(paced(bodies, spans_a_second))
         while any(store.inbox.iterdir()):
             time.sleep(1)
-        time.sleep(SERVING_S)
-        if not any("reportcard_database_up 1" in server.client.get("/metrics").text for _ in range(5)):
-            print("The database was too busy for /metrics.")
+        for _ in range(SCRAPES):
+            time.sleep(SERVING_S / SCRAPES)
+            answer = server.client.get("/metrics")
+            age = re.search(r"^reportcard_database_age_seconds (.+)", answer.text, re.MULTILINE)
+            reading = f"a reading {float(age[1]):.0f} s old" if age else "no reading"
+            print(f"  /metrics: {reading}, after {answer.elapsed.total_seconds():.1f} s", flush=True)
         print(f"{spans_a_second} spans a second: peak {server.peak_mb:,.0f} MB, {server.cpu_s():.0f} CPU s")
 
 
