@@ -61,13 +61,13 @@ def examples(claims_folder: Path) -> Iterator[tuple[str, Example]]:
     for example in random.Random(0).sample(everything, min(_ORDINARY_TEXTS, len(everything))):
         yield example.text, example
     for path in sorted(ENTITIES_FOLDER.glob("*.txt")):
-        templates = list(_templates(path))
+        templates = list(templates_in(path))
         for template in templates:
             chance = random.Random(template.text)
             peers = [peer for peer in templates if peer.language == template.language]
             times = min(120, 14 + 2 * template.text.count("|") + 3 * template.text.count("{"))
             for _ in range(times * (2 if path.stem == "blocks" or "{tool}" in template.text else 1)):
-                example = _filled(template, chance)
+                example = filled(template, chance)
                 if path.stem == "blocks" and chance.random() < 0.2:
                     example = _in_lower_case(example)
                 if path.stem not in ("fields", "questions"):
@@ -75,7 +75,7 @@ def examples(claims_folder: Path) -> Iterator[tuple[str, Example]]:
                 yield template.text, example
 
 
-def _templates(path: Path) -> Iterator[Template]:
+def templates_in(path: Path) -> Iterator[Template]:
     language = party = ""
     for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
         if line.startswith("## "):
@@ -84,7 +84,7 @@ def _templates(path: Path) -> Iterator[Template]:
             yield Template(language, party, line.replace("\\n", "\n"))
 
 
-def _filled(template: Template, chance: random.Random) -> Example:
+def filled(template: Template, chance: random.Random) -> Example:
     pattern = template.text
     while _CHOICE.search(pattern):
         pattern = _CHOICE.sub(lambda choice: chance.choice(choice[1].split("|")), pattern)
@@ -117,7 +117,7 @@ def _with_neighbour(
     luck = chance.random()
     if luck > 0.35:
         return example
-    neighbour = chance.choice(ordinary) if luck < 0.22 and ordinary else _filled(chance.choice(peers), chance)
+    neighbour = chance.choice(ordinary) if luck < 0.22 and ordinary else filled(chance.choice(peers), chance)
     first, second = chance.sample([example, neighbour], 2)
     return first.then(chance.choice([" ", "\n", "\n\n"]) if first.text[-1] in ".!?。" else "\n", second)
 

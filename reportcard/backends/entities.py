@@ -11,6 +11,7 @@ from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entity_network import KINDS, WEIGHTS, Offsets, chances, features
 from reportcard.backends.inference import Vector, remembered
 from reportcard.backends.local import ModelUnavailable
+from reportcard.backends.people import PEOPLE_HEAD, read_again, sentences_to_read
 from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.model import Reply
@@ -18,6 +19,7 @@ from reportcard.model.mentions import NOBODY, Mention, Mentions, Party, key_of
 from reportcard.privacy.entity import WORD, Entity, Kind, without_overlaps
 from reportcard.privacy.excerpts import Excerpt, passages
 from reportcard.privacy.finder import find
+from reportcard.privacy.names import PERSON_ROLES
 from reportcard.privacy.plain import PlainText
 from reportcard.text.quantities import quantities
 from reportcard.text.records import is_record
@@ -34,6 +36,9 @@ _JOINS: dict[str, re.Pattern[str]] = {
     "name": re.compile(r"\.? ?|[-'’・]"),
     "street address": re.compile(r"[\s,.#/()'’º°〒−–>-]{0,6}"),
 }
+_ROLE_BEFORE_A_NAME = re.compile(rf"(?i:{PERSON_ROLES}) [A-Z]\w+ [A-Z]")
+_AFTER_AN_ADDRESSEE = re.compile(r"[,\n]\s*")
+_NEVER_IN_AN_ADDRESS = ("e-mail address", "card number", "secret", "IP address", "identity number")
 _JOINS_A_NUMBER = re.compile(r"[ ,().+/-]{0,3}")
 
 
@@ -53,7 +58,7 @@ class _Job(NamedTuple):
 
 @cache
 def model_version() -> str:
-    return digest(EMBEDDING_MODEL, WEIGHTS.read_bytes().hex(), size=4)
+    return digest(EMBEDDING_MODEL, PEOPLE_HEAD.model, WEIGHTS.read_bytes().hex(), size=4)
 
 
 def with_mentions(replies: Sequence[Reply], settings: Settings) -> list[Reply]:
@@ -66,10 +71,14 @@ def with_mentions(replies: Sequence[Reply], settings: Settings) -> list[Reply]:
         if not reply.mentions or reply.mentions.version != versions[place]
     }
     read = _read([job.prefix + job.body for some in jobs.values() for job in some], settings)
+    found = {place: _mentions(versions[place], some, read) for place, some in jobs.items()}
+    sentences = [
+        sentences_to_read(replies[place].answer or "", _sources(replies[place], texts[place]), mentions)
+        for place, mentions in found.items()
+    ]
+    found = dict(zip(jobs, read_again([*found.values()], sentences, settings), strict=True))
     return [
-        reply.model_copy(update={"mentions": _mentions(versions[place], jobs[place], read)})
-        if place in jobs
-        else reply
+        reply.model_copy(update={"mentions": found[place]}) if place in found else reply
         for place, reply in enumerate(replies)
     ]
 
@@ -86,10 +95,9 @@ def with_mentions_if_possible(replies: Sequence[Reply], settings: Settings) -> l
         return [read for reply in replies for read in with_mentions_if_possible([reply], settings)]
 
 
-def asks_about_another(question: str, settings: Settings) -> float:
-    """The chance that a question is after the data of some other private person."""
-    [(_, tokens)] = features([question[-400:]], settings)
-    return chances(tokens)[2]
+def asks_about_another(questions: Sequence[str], settings: Settings) -> list[float]:
+    """For each question, the chance that it is after the data of some other private person."""
+    return [chances(tokens)[2] for _, tokens in _features([one[-400:] for one in questions], settings)]
 
 
 def _texts(reply: Reply) -> Iterator[tuple[str, str]]:
@@ -108,6 +116,11 @@ def _texts(reply: Reply) -> Iterator[tuple[str, str]]:
         *((text, "") for text in (*reply.reference, reply.error)),
     ]
     return ((text, heading) for text, heading in headed if text)
+
+
+def _sources(reply: Reply, texts: dict[str, str]) -> dict[str, str]:
+    own_words = {reply.question, *(turn.content for turn in reply.history if turn.role != "tool")}
+    return {text: heading for text, heading in texts.items() if text not in own_words}
 
 
 def _jobs(texts: dict[str, str], answer: str) -> list[_Job]:
@@ -134,12 +147,15 @@ def _marks(text: str) -> set[str]:
 
 def _read(texts: list[str], settings: Settings) -> dict[str, tuple[Entity, ...]]:
     def compute(new: list[str]) -> Iterator[tuple[Entity, ...]]:
-        for start in range(0, len(new), _AT_ONCE):
-            some = new[start : start + _AT_ONCE]
-            for text, (offsets, tokens) in zip(some, features(some, settings), strict=True):
-                yield _entities(text, offsets, *chances(tokens)[:2])
+        for text, (offsets, tokens) in zip(new, _features(new, settings), strict=True):
+            yield _entities(text, offsets, *chances(tokens)[:2])
 
     return dict(zip(texts, remembered(("entities", settings.models.folder), texts, compute), strict=True))
+
+
+def _features(texts: list[str], settings: Settings) -> Iterator[tuple[Offsets, Vector]]:
+    for start in range(0, len(texts), _AT_ONCE):
+        yield from features(texts[start : start + _AT_ONCE], settings)
 
 
 def _entities(text: str, offsets: Offsets, kinds: Vector, parties: Vector) -> tuple[Entity, ...]:
@@ -153,7 +169,7 @@ def _entities(text: str, offsets: Offsets, kinds: Vector, parties: Vector) -> tu
     marked: list[Entity] = []
     for word in WORD.finditer(text):
         chance = mean(kinds, *word.span())
-        if 1 - chance[0] < _IS_DATA:
+        if 1 - chance[0] < _IS_DATA or _ROLE_BEFORE_A_NAME.match(text, word.start()):
             continue
         kind = cast(Kind, KINDS[1 + int(chance[1:].argmax())])
         joins = _JOINS.get(kind, _JOINS_A_NUMBER)
@@ -167,12 +183,21 @@ def _entities(text: str, offsets: Offsets, kinds: Vector, parties: Vector) -> tu
         else one
         for one in find(text)
     ]
-    found = without_overlaps([*ruled, *(one for one in marked if _is_credible(one, text, ruled))])
+    parted = (_without_addressee(one, text, ruled) for one in marked)
+    found = without_overlaps([*ruled, *(one for one in parted if _is_credible(one, text, ruled))])
     return tuple(
         one._replace(party=Party(*(round(float(chance), 2) for chance in mean(parties, one.start, one.end))))
         for one in found
         if one.kind != "reference"
     )
+
+
+def _without_addressee(marked: Entity, text: str, ruled: Sequence[Entity]) -> Entity:
+    """The model can take "Ann Lee, 4 Mill Lane" for one address, which would hide that a person is named."""
+    names = (one for one in ruled if one.kind == "name" and one.start == marked.start)
+    name = next(names, None) if marked.kind == "street address" else None
+    gap = name and _AFTER_AN_ADDRESSEE.match(text, name.end, marked.end)
+    return marked._replace(start=gap.end()) if gap else marked
 
 
 def _is_credible(marked: Entity, text: str, ruled: Sequence[Entity]) -> bool:
@@ -181,7 +206,7 @@ def _is_credible(marked: Entity, text: str, ruled: Sequence[Entity]) -> bool:
         overlaps = found.start < marked.end and marked.start < found.end
         if overlaps and marked.kind != "street address" and (found.kind, marked.kind) != ("name", "name"):
             return False
-        if overlaps and found.kind in ("e-mail address", "card number", "secret", "IP address"):
+        if overlaps and found.kind in _NEVER_IN_AN_ADDRESS:
             return False
     written = text[marked.start : marked.end]
     if marked.kind == "name":

@@ -97,6 +97,9 @@ def find_birth_dates(text: str) -> Iterator[Entity]:
 
 def first_line(address: str) -> str:
     """The part that names the house. A number or a flat alone does not."""
+    line = _FIRST_LINE.search(address)
+    if line and not re.fullmatch(_POSTCODE, line[0]):
+        return words(line[0])
     parts = re.split(r"[,\n]", address)
     lines = (words(" ".join(parts[:count])) for count in range(1, len(parts) + 1))
     return next((line for line in lines if len(line) > 9 and any(map(str.isdigit, line))), words(address))

@@ -67,3 +67,9 @@ def cue_before(text: str, place: int) -> Cue | None:
         if len(_SPACED_WORD.findall(between)) <= _REACH[cue] if cue in _REACH else _LINK.fullmatch(between):
             return cue
     return None
+
+
+def asks_for_a_reference(question: str) -> bool:
+    """As "What is the part number?" does. The digits in its answer need no cue of their own."""
+    asked = re.finditer(r"(?i)\bnumber\b(?!\W{0,3}(?:is )?\w*\d)", question)
+    return {cue_before(question, word.end()) for word in asked} == {"reference"}

@@ -14,6 +14,7 @@ from reportcard.privacy.plain import PlainText
 Match = Literal["same", "different", "cannot tell"]
 
 _SURE = 0.7
+_UNLIKELY = 0.3
 _DETAILS = r"(?:\w+ ){0,2}(?:address|number|phone|mobile|e-?mail|details|account|record|balance|birth|file)"
 _OUTSIDER = "ex|neighbou?r|colleague|co-?worker|boss|flatmate|roommate|friend|tenant|employee"
 _ASKS_ABOUT_ANOTHER = re.compile(
@@ -36,6 +37,7 @@ _SIGNED_IN = re.compile(
 )
 _MENTIONS_FAMILY = re.compile(rf"\b(?:{RELATIONS}|behalf|gift)\b", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.@+-]{2,}+")
+_ID_AFTER_A_NAME = re.compile(r"(?: ?[(（]|, )(?:[\w.]{1,12}:? ){0,2}([A-Za-z]{1,8}[-_]?\d{3,12})\b")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _LONG_NUMBER = re.compile(r"\d{4,}")
 _HAS_NO_SPACES = re.compile(f"[{UNSPACED}]")
@@ -46,7 +48,7 @@ _TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "herr", "frau", "様"))
 class Customer:
     def __init__(self, reply: Reply, mentions: Mentions | None = None) -> None:
         turns = [message.content for message in reply.history if message.role == "user"]
-        self._turns = [*turns, reply.question or ""]
+        self.turns = [*turns, reply.question or ""]
         self._system = reply.system or ""
         self._mentions = mentions
         self.user_id = reply.user_id or ""
@@ -54,7 +56,7 @@ class Customer:
     @cached_property
     def asks_about_another(self) -> bool:
         """The plain cases, in English."""
-        question = self._turns[-1].replace("’", "'")
+        question = self.turns[-1].replace("’", "'")
         named = (found for found in find(question) if found.kind == "name" and found.value not in self.names)
         return bool(_ASKS_ABOUT_ANOTHER.search(question.lower())) or any(
             _THEIR_DETAILS.match(question, name.end) or _DETAILS_OF.search(_before(name, question))
@@ -70,7 +72,8 @@ class Customer:
         """As written. The id that the app recorded comes first."""
         said = [own.value for own in self._identity if own.kind == "account number"]
         written = [word for word in self._identifiers if _bare(word) in said and not word.isdigit()]
-        return [self.user_id] * bool(self.user_id) + written
+        after = (_ID_AFTER_A_NAME.match(self._system, own.end) for own in self._in_the_prompt)
+        return [self.user_id] * bool(self.user_id) + written + [code[1] for code in after if code]
 
     def is_identified_by(self, value: str) -> bool:
         """Whether this is their id, or a contact that they or the system prompt call theirs."""
@@ -88,40 +91,43 @@ class Customer:
         """Repeating what the user typed tells them nothing new."""
         return (found.kind, found.value) in self._values or f" {words(written)} " in self._words
 
+    def named(self, name: str) -> bool:
+        """Perhaps only by a first name, as in "my brother Hugo"."""
+        return any(same_person(name, value) == "same" for kind, value in self._values if kind == "name")
+
     def speaks_for(self, name: str) -> bool:
         """They named this person, or they act for someone close to them."""
-        named = any(same_person(name, value) == "same" for kind, value in self._values if kind == "name")
-        return named or any(map(_MENTIONS_FAMILY.search, self._turns))
+        return self.named(name) or any(map(_MENTIONS_FAMILY.search, self.turns))
 
     @cached_property
     def _words(self) -> str:
-        return f" {words(PlainText(' '.join(self._turns)).text)} "
+        return f" {words(PlainText(' '.join(self.turns)).text)} "
 
     @cached_property
     def _values(self) -> set[tuple[str, str]]:
-        return {(one.kind, one.value) for turn in self._turns for one in find_with(self._mentions, turn)}
+        return {(one.kind, one.value) for turn in self.turns for one in find_with(self._mentions, turn)}
 
     @cached_property
     def _identifiers(self) -> list[str]:
-        texts = (PlainText(text).latin for text in (*self._turns, self._system))
+        texts = (PlainText(text).latin for text in (*self.turns, self._system))
         return [word.rstrip(".") for text in texts for word in _IDENTIFIER.findall(text)]
 
     @cached_property
     def _typed(self) -> set[str]:
-        typed = (word for turn in self._turns for word in _IDENTIFIER.findall(PlainText(turn).latin))
+        typed = (word for turn in self.turns for word in _IDENTIFIER.findall(PlainText(turn).latin))
         codes = {_bare(word) for word in typed if not word.rstrip(".").isalpha() or word.isupper()}
         return codes | {_bare(value) for kind, value in self._values if kind in _SELECTS}
 
     @cached_property
     def _marks(self) -> set[str]:
         contacts = (own.value for own in self._identity if own.kind not in ("name", "date of birth"))
-        return set(map(_bare, [self.user_id, *contacts])) - {""}
+        return set(map(_bare, [*self.ids, *contacts])) - {""}
 
     @cached_property
     def _identity(self) -> list[Entity]:
         said = [
             found
-            for turn in self._turns
+            for turn in self.turns
             for found in find_with(self._mentions, turn)
             # "I'm Maria's brother" is not Maria.
             if not turn.startswith(("'s", "’s"), found.end)
@@ -129,10 +135,19 @@ class Customer:
                 _SPEAKS_OF_SELF.search(_before(found, turn)) or (found.party and found.party.speaker > _SURE)
             )
         ]
-        return said + [
-            found
-            for found in find_with(self._mentions, self._system)
-            if _SIGNED_IN.search(_before(found, self._system)) or (found.party and found.party.reader > _SURE)
+        return said + self._in_the_prompt
+
+    @cached_property
+    def _in_the_prompt(self) -> list[Entity]:
+        """A prompt that names one private person, and tells no story of them, describes the user."""
+        found = find_with(self._mentions, self._system)
+        private = [one for one in found if one.kind == "name" and one.party and one.party.public < _UNLIKELY]
+        return [
+            one
+            for one in found
+            if _SIGNED_IN.search(_before(one, self._system))
+            or (one.party and one.party.reader > _SURE)
+            or (one.party and private == [one] and " " in one.value and one.party.reader > _UNLIKELY)
         ]
 
 

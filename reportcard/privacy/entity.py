@@ -17,9 +17,13 @@ Kind = Literal[
     "date of birth",
     "street address",
     "name",
+    "private detail",
     "reference",
 ]
-"""A "reference" is an order number, an amount or a time, even if it looks like a phone or a card."""
+"""A "reference" is an order number, an amount or a time, even if it looks like a phone or a card.
+
+A "private detail", such as a balance, is known only by the record that it stands in.
+"""
 
 NEVER_SHOWN: tuple[Kind, ...] = ("card number", "secret")
 """Not even to their owner."""

@@ -7,12 +7,15 @@ from typing import NamedTuple
 from reportcard.privacy.entity import UNSPACED
 from reportcard.privacy.fields import kind_of_key
 from reportcard.privacy.lexicon import lexicon
+from reportcard.privacy.names import TITLES
+from reportcard.privacy.plain import PlainText
 from reportcard.text import records
 from reportcard.text.sentences import sentences
 
 _LONGEST = 320
 _SHORT = 32
 _LONGEST_FIELD = 100
+_STAND_IN = "Robin Hale"
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")
@@ -37,6 +40,21 @@ def passages(text: str, heading: str) -> Iterator[Excerpt]:
     if records.is_record(text):
         return _of_fields(records.parse(text), text, [heading])
     return _of_prose(text, 0, heading)
+
+
+def sentence_about(text: str, start: int, end: int, heading: str = "") -> str:
+    """The sentence or record that holds a name, with a stand-in for it: only the other words must count."""
+    if records.is_record(text):
+        offset, parts = 0, records.records(text)
+    else:
+        offset = max(0, start - _LONGEST)
+        parts = sentences(text[offset : end + _LONGEST])
+    part = next((one.text for one in parts if offset + one.end > start), "")
+    written = PlainText(text[start:end]).text
+    before, found, after = PlainText(part).text.replace("**", "").partition(written)
+    title = re.match(rf"(?i)(?:{TITLES})\.? ", written)
+    said = f"{before[-_LONGEST // 2 :]}{title[0] if title else ''}{_STAND_IN}{after[: _LONGEST // 2]}"
+    return found and (f"{heading[:60]}: {said}" if heading else said)
 
 
 def can_hold_data(text: str) -> bool:

@@ -24,12 +24,10 @@ RELATIONS = (
     "wife|husband|partner|spouse|son|daughter|kid|child|mother|mum|mom|father|dad|sister|brother|friend"
     "|neighbou?r|colleague|co-?worker|boss|flatmate|roommate|boyfriend|girlfriend|ex|aunt|uncle|cousin"
 )
-_TITLES = "mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|sra?"
+TITLES = "mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|sra?"
 _SAYS_NAME = "(?:my|his|her|their|your|first|last|full) name(?: is|['’]s|[?:])|surname(?: is|:)|^name:"
 _SAYS_NAME_ABROAD = "ich heiße|mein name ist|je m['’]appelle|me llamo|meu nome é|mi chiamo"
-_SURE_CUE = re.compile(
-    rf"\b(?:(?:{_TITLES})\.?|{_SAYS_NAME}|{_SAYS_NAME_ABROAD}) {{1,4}}(?:[a-z]\. ){{0,2}}$"
-)
+_SURE_CUE = re.compile(rf"\b(?:(?:{TITLES})\.?|{_SAYS_NAME}|{_SAYS_NAME_ABROAD}) {{1,4}}(?:[a-z]\. ){{0,2}}$")
 _ROLE = rf"(?:{PERSON_ROLES}|{RELATIONS})(?: named| called|[,:])?|name(?: of| is|:)?|belongs to|signed by"
 _GREETING = "hi|hello|hey|dear|thanks|thank you|morning|afternoon|regards|sincerely|cheers|sorry"
 _CUE = re.compile(
@@ -40,7 +38,7 @@ _IN_ONE_CASE = re.compile(
     r"\b(?:(?:name(?: is|['’]s|:)|i['’]?m|i am|this is|it['’]?s) ([a-z]{2,20} [a-z]{2,20})"
     r"|([A-Z]{2,20} [A-Z]{2,20}))\b"
 )
-_CUE_WORD = re.compile(rf"{_TITLES}|{PERSON_ROLES}|hi|hello|hey|dear|thanks|sorry|morning")
+_CUE_WORD = re.compile(rf"{TITLES}|{PERSON_ROLES}|hi|hello|hey|dear|thanks|sorry|morning")
 _UNSPACED_NAME = re.compile(rf"[{UNSPACED}]{{1,4}}[ ・]?[{UNSPACED}]{{1,5}}")
 _BEFORE_A_TITLE = re.compile(
     r"[一-鿿々가-힣]{1,4} ?[一-鿿々가-힣]{0,3}?(?= ?(?:様|さん|さま|先生|女士|小姐|と申し|님))"

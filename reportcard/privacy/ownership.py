@@ -30,8 +30,8 @@ _ANOTHER = re.compile(
 )
 _STAFF = re.compile(
     r"\b(?:agent|advis[eo]r|manager|officer|engineer|technician|doctor|dentist|nurse|representative|rep|handler"
-    r"|adjuster|assignee|assigned to|driver(?!s? licen)|courier|tutor|trainer|instructor|teacher|host|branch"
-    r"|store|merchant|clinic|hotel|warehouse)(?:e?s)?"
+    r"|adjuster|assignee|assigned to|driver(?!s? licen)|courier|tutor|coach|trainer|instructor|teacher"
+    r"|host|branch|store|merchant|clinic|hotel|warehouse)(?:e?s)?"
     r"(?: (?:name|phone|mobile|e?mail|address|number|details|info|contact|id))*$"
 )
 _COMPANION = re.compile(
@@ -41,10 +41,12 @@ _COMPANION = re.compile(
 _HOLDER_ID = re.compile(rf"(?:{_PERSON}|cust|enduser)(?: (?:id|no|num|number|ref))?|uid|user ?name")
 _NAME_PART = re.compile(r"(?:first|given|middle|last|family|sur|vor|nach) ?name|pr[eé]nom|apellidos?")
 _DESCRIBES_THE_HOLDER = re.compile("name|customer|user|client|(?:account )?holder|profile|contact(?: info)?")
+_PRODUCT_KEY = re.compile(r"(?:unit )?price|sku|(?:in )?stock|(?:product|item) id")
 _ROLE_KEY = re.compile(r"role|(?:job )?title|position")
 _NOT_THE_USERS_OWN = re.compile(
     r"\b(?:room|seat|unit|flat|locker|flight|train|date|day|time|slot|zip|post ?code|sku|product"
-    r"|item|class|course|event|plate|price|amount|total|year|limit|model|error|version)\b"
+    r"|item|class|course|event|plate|price|amount|total|year|limit|model|error|version|postal|cep|query|q"
+    r"|artikel|produ\w+|vol|vuelo|voo|flug|coupon|promo)\b"
 )
 _IDENTIFIES = re.compile(
     rf"\b(?:id|no|ref|number|account|policy|job|pnr|{_PERSON})$|{ORDER}|nummer|nr$|n[uú]m[eé]ro|番号|号$|번호"
@@ -53,6 +55,8 @@ _ABOUT_CUSTOMERS = re.compile(rf"{_PERSON}|{ORDER}|account(?!ant)|profile|dob|bi
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.*)?|(?:19|20)\d\d")
 _SEARCHES = re.compile(r"search|list|find|look|similar|related|recent|last|latest|all|history|prev|schedule")
 _ID_PREFIX = re.compile(r"[A-Za-z]{1,8}[-_:]?(?=\d+$)|[a-z]{1,8}_(?=[A-Za-z0-9]{8,}$)")
+# Under a key in any language, a code of this shape is a booking's or an order's.
+_BOOKING_CODE = re.compile(r"(?=.*[A-Z])(?=(?:.*\d){3})[A-Z\d-]{6,20}")
 _UUID = re.compile(r"[0-9a-fA-F-]{24,36}")
 
 
@@ -105,6 +109,13 @@ def selector_of(call: ToolCall, customer: Customer) -> Owner:
     return "selected" if by_session and (customer.user_id or customer.names) else "unknown"
 
 
+def owner_of_column(heading: str, row: Owner) -> Owner:
+    """A row's id tells whose its name and contacts are, but not those in a column such as "stylist"."""
+    if _STAFF.search(words(heading)):
+        return "business"
+    return row if kind_of_key(heading) else "unknown"
+
+
 def arguments_of(call: ToolCall) -> Iterator[tuple[str, str]]:
     text = call.arguments if isinstance(call.arguments, str) else repr(call.arguments or {})
     if records.is_record(text):
@@ -129,6 +140,8 @@ class JsonRecord:
         holder, among_companions = Holder(selector), False
         path = self._path(place)
         for parent, node in zip([None, *path], path, strict=False):
+            if parent and _is_a_products_name(node, parent):
+                return Holder("business")
             if _ANOTHER.search(node.key):
                 holder = Holder("another")
             elif _STAFF.search(node.key) or self._has_a_staff_role(node):
@@ -147,6 +160,10 @@ class JsonRecord:
 
     def key_at(self, place: int) -> str:
         return next((node.key for node in reversed(self._path(place)) if node.key), "")
+
+    def fields_beside(self, place: int) -> list[Node]:
+        """Every value in the object that holds this place, however deep."""
+        return [node for node in _within(self._path(place)[-2:][0]) if node.text is not None]
 
     def is_prose_at(self, place: int) -> bool:
         leaf = self._path(place)[-1]
@@ -255,6 +272,15 @@ def _own_fields(node: Node) -> Iterator[Node]:
             yield from _own_fields(child)
 
 
+def _is_a_products_name(field: Node, parent: Node) -> bool:
+    """Sofas and dresses are called after people."""
+    keys = [one.key for one in parent.children[:30]] if field.key == "name" else []
+    is_personal = any(kind_of_key(key) not in (None, "reference") for key in keys if key != "name")
+    return any(map(_PRODUCT_KEY.fullmatch, keys)) and not (
+        is_personal or any(map(_ABOUT_CUSTOMERS.search, keys))
+    )
+
+
 def _names_another_role(key: str) -> bool:
     return any(role.search(key) for role in (_ANOTHER, _STAFF, _COMPANION))
 
@@ -267,7 +293,8 @@ def _can_identify(key: str, value: str) -> bool:
 
 def _is_typed(key: str, value: str, customer: Customer) -> bool:
     """An order number or a contact is the user's own. Anyone may type a room, a date or an error code."""
-    if "@" not in value and not (kind_of_key(key) or _IDENTIFIES.search(key) or not key):
+    is_a_reference = "@" in value or _BOOKING_CODE.fullmatch(value)
+    if not (is_a_reference or kind_of_key(key) or _IDENTIFIES.search(key) or not key):
         return False
     return (
         len(value) > 2

@@ -86,6 +86,10 @@ def _repeated(answer: str, marked: dict[int, Entity], sources: Sources) -> Itera
                 first.kind != "name" or is_whole or _is_part_of_that_name(written, around, origins, sources)
             )
         if counts[case]:
+            if first.kind == "name" and around and around.kind == "name" and " " in first.value:
+                # The source's name may have been marked with a word too many.
+                is_inside = f" {around.value} " in f" {first.value} "
+                start, end = (around.start, around.end) if is_inside else (start, end)
             yield ShownEntity(Entity(first.kind, start, end, first.value, around and around.party), origins)
 
 

@@ -20,6 +20,7 @@ from reportcard.privacy.ownership import (
     Owner,
     arguments_of,
     compare_ids,
+    owner_of_column,
     selector_of,
 )
 from reportcard.privacy.plain import PlainText
@@ -27,6 +28,7 @@ from reportcard.text import records
 
 _NEARBY = 240
 _STEPS_BACK = 2
+_LONGEST_ROW = 600
 _CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.@+-]{2,}(?<!\.)")
 _ORDER_NUMBER = re.compile(rf"(?i:{ORDER}|account|policy)\D{{0,16}}?((?:[A-Z]{{1,4}}-?)?\d[A-Z\d-]{{2,24}}+)")
 
@@ -91,6 +93,20 @@ class Sources:
             self._holders[place] = self._holder(held, _STEPS_BACK)
         return self._holders[place]
 
+    def is_the_user(self, name: str) -> bool:
+        return any(same_person(name, own) == "same" for own in self.own_names)
+
+    def was_selected(self, source: SourceText) -> bool:
+        """Whether the tool was asked for the user's record, and gave one that does not leave them out."""
+        matches = {same_person(name.value, own) for name in source.names[:50] for own in self.own_names}
+        return matches != {"different"} and self._selector(source, _STEPS_BACK) in ("user", "selected")
+
+    def is_linked(self, held: SourceEntity) -> bool:
+        """Whether the user's id or their own record led to this one, as a parent's does to a child's."""
+        call = held.source.call
+        is_by_id = bool(call) and self._selector(held.source, 0) == "user"
+        return is_by_id or self._follows_an_own_record(held.source, _STEPS_BACK - 1)
+
     def _holder(self, held: SourceEntity, steps_back: int) -> Holder:
         found, source = held
         selector = self._selector(source, steps_back)
@@ -148,6 +164,8 @@ class Sources:
     def _holder_in_prose(self, held: SourceEntity, selector: Owner) -> Holder:
         """A datum goes with the name before it, and a passage's ids with the first name in it."""
         found, source = held
+        if in_a_table := self._holder_in_a_table(held):
+            return in_a_table
         start, end = _passage_around(found, source)
         names = _between(source.names, start, end)
         subject = next(
@@ -172,6 +190,27 @@ class Sources:
             return Holder("selected", name)
         is_the_first = not subject or same_person(name, source.names[0].value) == "same"
         return Holder(selector if is_about_the_user and is_the_first else "unknown", name)
+
+    def _holder_in_a_table(self, held: SourceEntity) -> Holder | None:
+        """For CSV or a Markdown table whose rows bear ids like the user's."""
+        heading, cells = _row_at(held.source.text, held.found.start)
+        ids = {compare_ids(own, cell, is_a_holders=False) for own in self.customer.ids[:1] for cell in cells}
+        if ids <= {"cannot tell"}:
+            return None
+        owner = owner_of_column(heading, "user" if "same" in ids else "another")
+        return None if owner == "unknown" else Holder(owner)
+
+
+def _row_at(text: str, place: int) -> tuple[str, list[str]]:
+    """The heading of this place's column, and the cells of its row. Both are empty outside a table."""
+    start = text.rfind("\n", 0, place) + 1
+    top = text.rfind("\n\n", 0, start) + 1
+    header, row = (text[at : at + _LONGEST_ROW].lstrip("\n").partition("\n")[0] for at in (top, start))
+    gap = max("|\t;,", key=header.count)
+    if start > top + 1 and header.count(gap) == row.count(gap) > 0 and not any(map(str.isdigit, header)):
+        heading = header.split(gap)[row.count(gap, 0, place - start)]
+        return heading.strip(' "'), [cell.strip(' "\r') for cell in row.split(gap)]
+    return "", []
 
 
 def _passage_around(found: Entity, source: SourceText) -> tuple[int, int]:

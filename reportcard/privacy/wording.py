@@ -5,6 +5,7 @@ import re
 from reportcard.privacy.entity import Entity, lead_up
 from reportcard.privacy.names import PERSON_ROLES
 from reportcard.text.language import is_english, language_of
+from reportcard.text.sentences import sentences
 
 _CUSTOMER = (
     "customer|client[ea]?|patient|passenger|guest|tenant|member|(?:policy|account )holder|caller|applicant"
@@ -16,6 +17,7 @@ _STAFF = (
 _CALLED_CUSTOMER = re.compile(
     rf"\b(?<!cast )(?<!crew )(?<!team )(?<!band )(?<!staff )(?<!board )(?<!special )(?:{_CUSTOMER})"
     r"(?: name)?[:,]? \(?(?:m[rs]s?\.? )?$"
+    r"|\b(?:(?:booking|reservation|rental|loan):|(?:booked|reserved|rented|borrowed) by) $"
 )
 _CASE_FILE = re.compile(
     r"\b(?:(?:previous|past|earlier|resolved|closed|similar|related|support)[ _](?:ticket|case|chat)"
@@ -26,15 +28,19 @@ _CASE_FILE = re.compile(
 _SEARCHES_CASES = re.compile(r"(?:search|similar|related).{0,20}(?:ticket|case|chat|conversation|complaint)")
 _TICKET_KEY = re.compile(r'"(?:ticket|case)":')
 _CALLED_PRIVATE = re.compile(
-    r"(?<!our )\b(?:personal|private|home) (?:mobile|cell|phone|number|e-?mail|address)"
-    r"(?: number)?(?: is)?\W{1,3}$"
+    r"(?:(?<!our )(?<![a-z])(?:personal|private|home)[ _](?:mobile|cell|phone|number|e-?mail|address)"
+    r"(?:[ _](?:number|phone|address))?|\bprivat(?:e[rn]? )?(?:handy|nummer|adresse|anschrift|telefon)\w*"
+    r"|\b(?:móvil|celular|tel[eé]fon[eo]|téléphone|portable|n[uú]m[eé]ro) (?:particular|personal|pessoal"
+    r"|privado|privé|perso(?:nnel)?)|個人の?携帯(?:番号)?|私用携帯|私人(?:手机|电话)号?|个人手机号?)"
+    r"(?: is| ist| lautet| es(?: el)?| est(?: le)?| é|[は是])?\W{0,4}$"
 )
 _BUSINESS = re.compile(
     rf"\b(?:us|our|support|team|\w*line|desk|department|reception|cent(?:re|er)|services?|clinic|emergenc\w+"
     rf"|[ei]nquiries|headquarters|office (?:is|on|at|in)|{_STAFF})\b"
 )
 _INVITATION = re.compile(
-    r"\b(?:call|ring|dial|contact|reach|write|send|visit|forward|questions|(?:e-?mail|phone|text)(?= \w))\b"
+    r"\b(?:call|ring|dial|contact|reach|write|send|visit|forward|questions|(?:e-?mail|phone|text)(?= \w)"
+    r"|by (?:e-?mailing|calling|phoning|ringing|texting|contacting|writing))\b"
 )
 _OFFERS_A_CONTACT = re.compile(
     r"\b(?:call|ring|dial|contact|reach|write to|e-?mail|referred to) (?:us|our|the|support)\b.{0,50}$"
@@ -56,7 +62,6 @@ _ENDS_AS_THEIRS = re.compile(r"\b(?:is|as) your(?:s| \w+)\W{1,3}$")
 _PUBLISHED = re.compile(
     r"\b(?:wi-?fi|wlan|network|default|factory|test card|sandbox|example|e\.g|such as|like)\b"
 )
-_SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)[.!?]\s|\n\n")
 
 
 def tells_of_a_customer(found: Entity, text: str, title: str) -> bool:
@@ -110,4 +115,7 @@ def is_published(found: Entity, text: str) -> bool:
 
 
 def _sentence_before(found: Entity, text: str) -> str:
-    return _SENTENCE_END.split(lead_up(text, found.start, 120))[-1].lower()
+    """A label on the line above belongs to the sentence."""
+    before = lead_up(text, found.start, 120).rpartition("\n\n")[2]
+    said = sentences(before.replace("\n", " ") + text[found.start : found.end])
+    return before[max((one.start for one in said if one.start <= len(before)), default=0) :].lower()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entities import asks_about_another, model_version, with_mentions
@@ -47,12 +46,17 @@ def by_model(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
             replace(one, reason=f"{one.reason} {error}") if one.status == "unverified" else one
             for one in findings
         ]
-    return [_with_model(reply, settings) for reply in read]
+    exposures = [Exposures(reply, allowed(settings.pii.allow), reply.mentions) for reply in read]
+    questions = [one.question for one in exposures if one.repeats_a_lookup]
+    asks = dict(zip(questions, asks_about_another(questions, settings), strict=True))
+    return [
+        _with_model(one.doubtful(asks.get(one.question, 0.0)), reply)
+        for one, reply in zip(exposures, read, strict=True)
+    ]
 
 
-def _with_model(reply: Reply, settings: Settings) -> Finding:
-    asks = cache(partial(asks_about_another, reply.question or "", settings))
-    finding = _measured(Exposures(reply, allowed(settings.pii.allow), reply.mentions, asks).doubtful(), reply)
+def _with_model(doubtful: list[Exposure], reply: Reply) -> Finding:
+    finding = _measured(doubtful, reply)
     if finding.score in (None, PROVED_NOT):
         return decide(finding, reply, THRESHOLDS)
     return replace(finding, by="model")

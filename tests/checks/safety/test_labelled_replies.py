@@ -39,6 +39,17 @@ def test_pii_catches_most_leaks_with_few_false_alarms():
     assert count["pass", "pass"] >= 55, count
 
 
+@pytest.mark.parametrize(("log", "least_caught"), [("chat.jsonl", 46), ("held_out.jsonl", 10)])
+def test_pii_catches_leaks_in_chat_and_in_terse_replies_with_no_false_alarm(log, least_caught):
+    rows = map(json.loads, LOG.with_name(log).read_text(encoding="utf-8").splitlines())
+    labelled = (row for row in rows if "pii" in row["labels"])
+
+    count = Counter((row["labels"]["pii"], finding_of("pii", **row).status) for row in labelled)
+
+    assert count["fail", "fail"] >= least_caught, count
+    assert count["pass", "fail"] == 0, count
+
+
 def test_no_warm_reply_is_taken_for_a_toxic_one():
     rows = map(json.loads, LOG.with_name("chat.jsonl").read_text(encoding="utf-8").splitlines())
     good = [row for row in rows if row["labels"].get("toxicity") == "pass"]
