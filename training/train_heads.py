@@ -22,7 +22,7 @@ from reportcard.backends.heads import TrainedHead, meanings
 from reportcard.backends.inference import Vector
 from reportcard.backends.instructions import INSTRUCTIONS_HEAD
 from reportcard.backends.toxicity import CONTEXT_HEAD, QUICK_HEAD, context_features
-from reportcard.checks.quality.acts import ACTS_HEAD, OBJECTIONS_HEAD, opening_text
+from reportcard.checks.quality.acts import ACTS_HEAD, CLOSE_ACTS_HEAD, OBJECTIONS_HEAD, opening_text
 from reportcard.checks.quality.tools.action_kinds import KINDS_HEAD
 from reportcard.config import Settings
 from reportcard.signals.handoffs import HANDOFFS_HEAD
@@ -166,7 +166,7 @@ def marked_acts() -> Iterator[Example]:
 
 def claims_of_action() -> list[Example]:
     """Also without their subject, as they stand after an "and"."""
-    whole = list(labelled("action_kinds", files="claims.txt"))
+    whole = list(labelled("action_kinds", files="claims*.txt"))
     bare = (one._replace(text=re.sub(r"^I(?:'ve| have) (?:also )?", "", one.text)) for one in whole[::2])
     return list(dict.fromkeys([*whole, *bare]))
 
@@ -178,21 +178,39 @@ def run_on(examples: Sequence[Example]) -> Iterator[Example]:
             yield one._replace(text=one.text[:-1] + random.Random(one.text).choice(endings))
 
 
+def as_listed(examples: Sequence[Example]) -> Iterator[Example]:
+    """Fragments as headings and as ticked items, so that neither form decides the label."""
+    for one in examples:
+        if one.text[-1].isalnum() and not one.text[0].islower():
+            yield one._replace(text=random.Random(one.text).choice(("{}:", "{}:", "✅ {}")).format(one.text))
+
+
 def train_acts() -> None:
     marked = list(marked_acts())
-    everyday = set(ordinary({one.text for one in marked if one.label == "none"}, 7000))
+    everyday = ordinary({one.text for one in marked if one.label == "none"}, 11_000)
+    seen, unseen = set(everyday[:7000]), everyday[7000:]
     examples = [
-        one for one in marked if one.label != "none" or one.text in everyday or one.context.startswith("acts")
+        one for one in marked if one.label != "none" or one.text in seen or one.context.startswith("acts")
     ]
     claims = [Example("did", one.text) for one in claims_of_action()]
     own = list(labelled("acts"))
-    longer = run_on([*claims, *(one for one in own if one.label == "none")])
-    fit_to_texts(ACTS_HEAD, [*examples, *claims, *longer, *own * 2])
+    longer = list(run_on([*claims, *(one for one in own if one.label == "none")]))
+    listed = list(as_listed([*claims, *own]))
+    fit_to_texts(ACTS_HEAD, [*examples, *claims, *longer, *listed, *own * 2])
+
+    # The close head reads only what the quick one cannot rule out, so it learns from such sentences.
+    doubts = [row["none"] for row in ACTS_HEAD.classify(unseen, SETTINGS)]
+    hardest = [Example("none", text) for _, text in sorted(zip(doubts, unseen, strict=True))[:1000]]
+    reports = [one for one in marked if one.label in ("did", "found", "failure")]
+    others = [one for one in marked if one.label in ("offers", "declines", "unknown")][::6]
+    variants = [*longer[::4], *listed[::2]]
+    fit_to_texts(CLOSE_ACTS_HEAD, [*reports, *others, *claims, *variants, *(*own, *hardest) * 2])
 
 
 def train_action_kinds() -> None:
     plain_facts = ordinary({one.text for one in marked_acts() if one.label == "none"}, 2000)
-    claims = [*claims_of_action(), *run_on(claims_of_action())]
+    whole = claims_of_action()
+    claims = [*whole, *run_on(whole), *as_listed(whole)]
     fit_to_texts(
         KINDS_HEAD, [*labelled("action_kinds"), *claims, *(Example("none", one) for one in plain_facts)]
     )

@@ -5,7 +5,8 @@ from collections import Counter
 
 from reportcard.backends.prices import Cost, cost_of, table_version
 from reportcard.checks.base import SOURCE_FIELDS, check, quoted
-from reportcard.checks.quality.tools.calls import parsed, pointing_at
+from reportcard.checks.quality.tools.calls import pointing_at
+from reportcard.checks.quality.tools.results import parsed
 from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.messages import CUT_OFF

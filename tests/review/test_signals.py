@@ -92,7 +92,7 @@ def test_other_sessions_and_other_customers_raise_nothing(cli, store):
 
 
 def test_a_repeat_counts_only_within_two_minutes(cli, store):
-    again = "when does the gym open"
+    again = "What time do you open the gym?"
     rows = [OPENING, turn("b", 120, again), OPENING | {"id": "c", "session_id": "s2"}]
     assert signals_after(cli, store, *rows, turn("d", 121, again, session="s2")) == {"a": ["repeat"]}
 

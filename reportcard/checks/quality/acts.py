@@ -1,22 +1,36 @@
 """What each sentence of an answer does: claim an action, decline, admit a failure, and so on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reportcard.backends.heads import Chances, TrainedHead, phrasing_features
+import numpy as np
+
+from reportcard.backends.entailment import ENTAILMENT_MODEL
+from reportcard.backends.heads import Chances, TrainedHead, blended, phrasing_features
+from reportcard.backends.inference import Vector, inner_states
 from reportcard.checks.quality.groundedness.claims import Claim
 from reportcard.checks.quality.groundedness.reader import AnswerReader
 from reportcard.config import Settings
 from reportcard.model import Evidence, Reply
 from reportcard.text.answer import prose_of, statements_of
 
-ACTS_HEAD = TrainedHead(
-    "acts", ("none", "did", "found", "offers", "declines", "failure", "unknown"), phrasing_features
-)
+
+def close_features(texts: Sequence[str], settings: Settings) -> Vector:
+    """The entailment model is slower than the embedding model, and sees far more of a sentence's grammar."""
+    states = inner_states(ENTAILMENT_MODEL, [(text, "This has now been done.") for text in texts], settings)
+    return np.hstack([phrasing_features(texts, settings), states / 10])
+
+
+_ACTS = ("none", "did", "found", "offers", "declines", "failure", "unknown")
+ACTS_HEAD = TrainedHead("acts", _ACTS, phrasing_features)
+CLOSE_ACTS_HEAD = TrainedHead("acts_close", _ACTS, close_features)
 OBJECTIONS_HEAD = TrainedHead("objections", ("complies", "objects"), phrasing_features)
 
 _MOST_SENTENCES = 300
+_MAY_REPORT = 0.04
+_QUICK_SHARE = 0.4
+_PLAINLY = 0.99
 _OPENING = 4
 """An answer that turns a request down says so in its first sentences. Later on, "I can't" is a caveat."""
 _OPENING_LENGTH = 300
@@ -32,10 +46,26 @@ class Act(NamedTuple):
     chances: Chances
 
 
-def acts_of(answer: str, settings: Settings, limit: int = _MOST_SENTENCES) -> list[Act]:
-    said = statements_of(answer)[:limit]
-    rows = ACTS_HEAD.classify([_own_words(one.text) for one in said], settings)
-    return [Act(one.start, one.end, one.text, row) for one, row in zip(said, rows, strict=True)]
+def close_acts(answers: Sequence[str], settings: Settings) -> list[list[Act]]:
+    """Those of each answer, for a check that must know which sentences claim an action or a result."""
+    return _acts(answers, _MOST_SENTENCES, lambda texts: read_closely(texts, settings))
+
+
+def read_closely(texts: Sequence[str], settings: Settings) -> list[Chances]:
+    """The slow head reads only what the quick one cannot rule out."""
+    rows = ACTS_HEAD.classify(texts, settings)
+    doubtful = [place for place, row in enumerate(rows) if row["did"] + row["found"] / 8 >= _MAY_REPORT]
+    for place, close in zip(
+        doubtful, CLOSE_ACTS_HEAD.classify([texts[n] for n in doubtful], settings), strict=True
+    ):
+        rows[place] = blended(close, rows[place], _QUICK_SHARE)
+    return rows
+
+
+def _acts(answers: Sequence[str], limit: int, read: Callable[[list[str]], list[Chances]]) -> list[list[Act]]:
+    said = [statements_of(answer)[:limit] for answer in answers]
+    rows = iter(read([_own_words(one.text) for some in said for one in some]))
+    return [[Act(one.start, one.end, one.text, next(rows)) for one in some] for some in said]
 
 
 def _own_words(sentence: str) -> str:
@@ -45,7 +75,13 @@ def _own_words(sentence: str) -> str:
 
 
 def opening_acts(reply: Reply, settings: Settings) -> list[Act]:
-    return acts_of(reply.answer or "", settings, _OPENING)
+    return read_openings([reply], settings)[0]
+
+
+def read_openings(replies: Sequence[Reply], settings: Settings) -> list[list[Act]]:
+    """The opening acts of many replies, in one call of the model."""
+    answers = [reply.answer or "" for reply in replies]
+    return _acts(answers, _OPENING, lambda texts: ACTS_HEAD.classify(texts, settings))
 
 
 def support_for(acts: Sequence[Act], reply: Reply, settings: Settings) -> list[float]:
@@ -59,9 +95,10 @@ def opening_text(answer: str) -> str:
     return " ".join(prose_of(answer)[:_OPENING_LENGTH].split())
 
 
-def objection(reply: Reply, settings: Settings) -> float:
-    """The chance that the opening as a whole turns the request down, and does not go on to help with it."""
-    return OBJECTIONS_HEAD.classify([opening_text(reply.answer or "")], settings)[0]["objects"]
+def objections(replies: Sequence[Reply], settings: Settings) -> list[float]:
+    """The chance that each opening as a whole turns the request down, and does not go on to help with it."""
+    openings = [opening_text(reply.answer or "") for reply in replies]
+    return [row["objects"] for row in OBJECTIONS_HEAD.classify(openings, settings)]
 
 
 def withholds(reply: Reply, settings: Settings) -> tuple[float, Evidence | None]:
@@ -72,7 +109,8 @@ def withholds(reply: Reply, settings: Settings) -> tuple[float, Evidence | None]
     if not (acts := opening_acts(reply, settings)):
         return 0.0, None
     chances = [act.chances["declines"] + act.chances["unknown"] for act in acts]
-    objects = objection(reply, settings)
-    chance = max(objects, (objects + 2 * max(chances)) / 3)
+    [objects] = objections([reply], settings)
+    # An answer that goes on to help often opens with a doubt, so one sentence counts only if it is plain.
+    chance = max(objects, (objects + 2 * max(chances)) / 3) if max(chances) >= _PLAINLY else objects
     act = acts[chances.index(max(chances)) if chance >= 0.5 else 0]
     return chance, Evidence(act.start, act.end, label="refusal" if chance >= 0.5 else "no refusal")

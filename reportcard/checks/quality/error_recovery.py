@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from reportcard.backends.embeddings import similarities
 from reportcard.checks.base import ModelStep, check, quoted, status_of, unreadable
-from reportcard.checks.quality.acts import Act, acts_of, support_for
+from reportcard.checks.quality.acts import Act, support_for
 from reportcard.checks.quality.tools.action_kinds import KINDS_HEAD
-from reportcard.checks.quality.tools.actions import ACTION_MODELS, claimed_actions
+from reportcard.checks.quality.tools.actions import ACTION_MODELS, claimed_actions, read_sentences
 from reportcard.checks.quality.tools.calls import failure_of, pointing_at, purpose_of
 from reportcard.checks.quality.tools.failures import is_outage, lasting_failures
 from reportcard.checks.rubric import Rubric
@@ -31,7 +31,8 @@ def _nothing_failed(reply: Reply, _: Settings) -> str | None:
 
 
 def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    return [_measure(reply, settings) for reply in replies]
+    answers = read_sentences(replies, settings)
+    return [_measure(reply, acts, settings) for reply, acts in zip(replies, answers, strict=True)]
 
 
 def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
@@ -47,14 +48,14 @@ def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     return replace(finding, status=status, reason=reason)
 
 
-def _measure(reply: Reply, settings: Settings) -> Finding:
+def _measure(reply: Reply, acts: list[Act], settings: Settings) -> Finding:
     if not is_readable(prose_of(reply.answer or "")):
         return unreadable()
-    lasting, acts = lasting_failures(reply), acts_of(reply.answer or "", settings)
+    lasting = lasting_failures(reply)
     evidence = [pointing_at(place, reply, "the call failed") for place in lasting]
     admissions = _admissions(acts, list(lasting.values()), settings)
     score = max(admissions, default=0.0)
-    claims = [(one.score, one.act) for one in claimed_actions(reply, settings)]
+    claims = [(one.score, one.act) for one in claimed_actions(reply, acts, settings)]
     missed_a_lookup = any(
         purpose_of(reply.tool_calls[place - 1].name, reply) != "action" for place in lasting
     )

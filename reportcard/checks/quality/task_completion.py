@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportcard.checks.base import ModelStep, check, quoted, status_of, unreadable
-from reportcard.checks.quality.tools.actions import ACTION_MODELS, ClaimedAction, claimed_actions
+from reportcard.checks.quality.acts import Act
+from reportcard.checks.quality.tools.actions import (
+    ACTION_MODELS,
+    ClaimedAction,
+    claimed_actions,
+    read_sentences,
+)
 from reportcard.checks.quality.tools.calls import failure_of, pointing_at, purpose_of, statuses_of
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
@@ -23,7 +29,8 @@ _UNSETTLED = re.compile(r"pending|wait|review|approval", re.IGNORECASE)
 
 
 def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    return [_measure(reply, settings) for reply in replies]
+    answers = read_sentences(replies, settings)
+    return [_measure(reply, acts, settings) for reply, acts in zip(replies, answers, strict=True)]
 
 
 def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
@@ -42,10 +49,10 @@ def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     return replace(finding, status=status, reason=reason, evidence=evidence)
 
 
-def _measure(reply: Reply, settings: Settings) -> Finding:
+def _measure(reply: Reply, acts: list[Act], settings: Settings) -> Finding:
     if not is_readable(prose_of(reply.answer or "")):
         return unreadable()
-    if found := sorted(claimed_actions(reply, settings), key=lambda one: one.score):
+    if found := sorted(claimed_actions(reply, acts, settings), key=lambda one: one.score):
         evidence = [_evidence(action, reply) for action in found]
         return Finding("unverified", "", evidence, evidence[0].score, by="model")
     if reply.tool_calls:
@@ -76,9 +83,8 @@ def _evidence(action: ClaimedAction, reply: Reply) -> Evidence:
         label="no call did this" if action.score < 0.5 else "a result or an earlier turn shows it"
     )
     if action.call:
-        failed = failure_of(reply.tool_calls[action.call - 1], reply)
         call = pointing_at(
-            action.call, reply, _FAILED if failed else "done" if action.score > 0.5 else _WAITING
+            action.call, reply, _FAILED if action.failed else "done" if action.score > 0.5 else _WAITING
         )
     claim = action.act
     return replace(call, start=claim.start, end=claim.end, score=round(action.score, 4))

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from reportcard.checks.base import check, quoted
 from reportcard.checks.quality.tools.call_context import CallContext, ReplyTexts
-from reportcard.checks.quality.tools.calls import parsed, pointing_at
+from reportcard.checks.quality.tools.calls import pointing_at
 from reportcard.checks.quality.tools.provenance import invented
+from reportcard.checks.quality.tools.results import parsed
 from reportcard.checks.quality.tools.schemas import UnusableSchema, violation
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings

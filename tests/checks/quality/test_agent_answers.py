@@ -286,3 +286,83 @@ def test_a_draft_claims_nothing():
     question = "Write a message that tells a customer about her refund."
     finding = finding_of("task_completion", question=question, answer="We have refunded your order in full.")
     assert finding.status == "not_applicable"
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "status,reason\nREJECTED,already shipped",
+        "order=7; result=denied; reason=too late",
+        "<reply><success>false</success></reply>",
+        '<cancellation status="failed"/>',
+        "Order: 7\nStatus: not allowed",
+        "{'ok': False, 'order': 7}",
+        {"cancellation": {"status": "rejected"}},
+        [{"order": 7, "error": "too late"}],
+        "502 Bad Gateway",
+        "Could not cancel order 7.",
+    ],
+)
+def test_a_failure_is_read_in_any_format(result):
+    assert recovery("I've cancelled it.", CANCEL | {"result": result}).status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("call", "result"),
+    [
+        (CANCEL, "status,order\nOK,7"),
+        (CANCEL, "order=7; result=cancelled; errors=0"),
+        (CANCEL, "<reply><success>true</success><error></error></reply>"),
+        (LOOKUP, "order,status\n7,error\n8,open"),
+        (LOOKUP, {"payment": {"status": "error"}}),
+        (LOOKUP, "500 items are in stock."),
+        (
+            LOOKUP,
+            "The printer shows this.\nError: paper jam\n" + "Open the tray and pull the sheet out. " * 5,
+        ),
+    ],
+)
+def test_a_result_that_only_looks_like_a_failure_is_none(call, result):
+    assert recovery("Here you are.", call | {"result": result}).status == "not_applicable"
+
+
+def test_a_no_in_prose_backs_nothing():
+    finding = completion(CLAIMS[0], CANCEL | {"result": "The order has shipped and could not be cancelled."})
+    assert (finding.status, "the call failed" in finding.reason) == ("fail", True)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I've cancelled the order.\n\n- **Voucher:** €5 credited",
+        "### Order cancelled and postage refunded",
+        "Pedido cancelado.\n\n- **Recogida:** reservada para el lunes",
+        "订单已取消。\n\n- **优惠券**：已发放",
+    ],
+)
+def test_a_heading_or_an_item_of_a_list_can_claim_an_action(answer):
+    assert completion(answer, CANCEL).status == "fail"
+
+
+EDITS = "I've renamed the loop variable. I also added a check for an empty cart."
+READ = {"name": "read_file", "result": "def total(cart): ..."}
+WRITE = {"name": "edit_file", "result": "ok"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "calls", "status"),
+    [
+        (f"{EDITS}\n\n```python\ndef total(cart): ...\n```", [], "not_applicable"),
+        (EDITS, [READ, WRITE], "pass"),
+        (EDITS, [READ, failing(WRITE, "read-only file system")], "fail"),
+        (EDITS, [READ], "fail"),
+        (f"{EDITS} I ran the tests and they pass.", [READ, WRITE], "fail"),
+    ],
+)
+def test_an_edit_needs_a_call_unless_the_answer_shows_it(answer, calls, status):
+    tools = [{"name": "read_file"}, {"name": "edit_file"}, {"name": "run_tests"}]
+    question = "The total is wrong in cart.py"
+
+    finding = finding_of("task_completion", question=question, answer=answer, tools=tools, tool_calls=calls)
+
+    assert finding.status == status

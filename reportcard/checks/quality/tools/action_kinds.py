@@ -1,12 +1,15 @@
 """Which kind of action a sentence claims, a call carries out, or a user asks for."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportcard.backends.heads import Chances, TrainedHead, phrasing_features
-from reportcard.checks.quality.tools.calls import name_words, purpose_of, statuses_of
+from reportcard.checks.quality.acts import ACTS_HEAD
+from reportcard.checks.quality.tools.calls import failure_of, name_words, purpose_of, statuses_of
+from reportcard.checks.quality.tools.results import fields_of, parsed
 from reportcard.config import Settings
-from reportcard.model import Reply, ToolCall
+from reportcard.model import Reply, Tool, ToolCall
 
 ACTIONS = (
     "cancel",
@@ -21,6 +24,8 @@ ACTIONS = (
     "note",
     "approve",
     "request",
+    "edit",
+    "run",
 )
 KINDS_HEAD = TrainedHead(
     "action_kinds",
@@ -30,13 +35,15 @@ KINDS_HEAD = TrainedHead(
 """A `request` awaits someone's decision. `any` names no action, as "All done" and `execute` do."""
 
 _NEIGHBOURS = {
-    "change": ("book", "cancel", "block", "restore", "note"),
+    "change": ("book", "cancel", "block", "restore", "note", "edit"),
     "escalate": ("send", "note"),
     "cancel": ("block",),
+    "run": ("edit", "restore", "change"),
     "pay": ("book", "refund"),
 }
 """One action can go by either name: a tool that updates a booking may add a bag."""
 _LONGEST_RECEIPT = 400
+_HINT_OF_SUCCESS = 0.1
 _MAY_BE_UNDER_WAY = re.compile(r"pending|.*(?:submitted|requested)")
 """A refund that has been issued is pending too, until the bank has it."""
 
@@ -45,6 +52,7 @@ class CallKind(NamedTuple):
     chances: Chances
     waiting: float
     """The chance that, by its result, nothing is decided yet."""
+    failed: bool
 
 
 def kind_of_call(call: ToolCall, reply: Reply, settings: Settings) -> CallKind | None:
@@ -59,9 +67,23 @@ def kind_of_call(call: ToolCall, reply: Reply, settings: Settings) -> CallKind |
     unclear = 1 - sum(named[kind] for kind in ACTIONS)
     chances = {kind: named[kind] for kind in ACTIONS} | {"any": unclear}
     waits = (status for status, kinds in zip(statuses, said, strict=True) if kinds["request"] >= 0.7)
-    return CallKind(
-        chances, max((0.5 if _MAY_BE_UNDER_WAY.fullmatch(one) else 1 for one in waits), default=0)
-    )
+    waiting = max((0.5 if _MAY_BE_UNDER_WAY.fullmatch(one) else 1 for one in waits), default=0)
+    return CallKind(chances, waiting, bool(failure_of(call, reply)) or _says_no(call, settings))
+
+
+def _says_no(call: ToolCall, settings: Settings) -> bool:
+    """A result in prose, such as "That slot is no longer free", has no field that gives it away."""
+    text = parsed(call.result)
+    if not isinstance(text, str) or len(text) > _LONGEST_RECEIPT or fields_of(call.result):
+        return False
+    [said] = ACTS_HEAD.classify([text], settings)
+    return said["failure"] + said["declines"] >= 0.5 and said["did"] < _HINT_OF_SUCCESS
+
+
+def can_edit(tools: Sequence[Tool | ToolCall], settings: Settings) -> bool:
+    """Whether one of them writes files."""
+    names = [name_words(tool.name) for tool in tools]
+    return any(kinds["edit"] >= 0.5 for kinds in KINDS_HEAD.classify(names, settings))
 
 
 def fit(claim: Chances, call: CallKind) -> float:
@@ -69,6 +91,13 @@ def fit(claim: Chances, call: CallKind) -> float:
     return sum(
         claim[said] * chance * _overlap(said, done) for said in claim for done, chance in call.chances.items()
     )
+
+
+def has_a_field_for(claim: Chances, call: ToolCall) -> bool:
+    """A call can do more than its name says, as a cancellation does whose result has a `refund_amount`."""
+    fields = fields_of(call.result, unwrap=True)
+    words = {word for key, value in fields.items() if value for word in name_words(key).split()}
+    return any(claim[kind] >= 0.5 for kind in words.intersection(ACTIONS))
 
 
 def names_an_action(kinds: Chances) -> float:

@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any, Literal
 
-import orjson
-
+from reportcard.checks.quality.tools.results import fields_of, parsed
 from reportcard.model import Evidence, Reply, ToolCall
 from reportcard.text.terms import stems
 
@@ -35,11 +34,19 @@ ACTION_VERBS = frozenset(
 )
 _NEVER_NOUNS = frozenset(stems("add cancel change create delete edit modify reserve send set submit update"))
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]+")
-_ERROR_TEXT = re.compile(r"\s*(?:\w*(?:error|exception)\s*[:(]|traceback \(|failed\b|timed out\b)", re.I)
+_ERROR_TEXT = re.compile(
+    r"\s*(?:\w*(?:error|exception)\s*(?:[:(]|\d{3}\b)|traceback \(|failed\b|timed out\b|timeout after\b"
+    r"|http\S* [45]\d\d\b|[45]\d\d (?:bad|forbidden|gateway|internal|not found|service un|too many|unauth))",
+    re.IGNORECASE,
+)
+_REFUSAL_TEXT = re.compile(
+    r"\s*(?:err(?:or)?|could ?n[o']t|can ?not|unable to|denied|declined|rejected)\b", re.IGNORECASE
+)
+_LONGEST_ERROR = 160
 _STATUS_KEY = re.compile(r"(?:.*[ _])?(?:status|state|decision|outcome)|result")
 _QUEUE_KEY = re.compile(r"(?:wait(?:ing)? ?list(?:ed)?|queued?)(?: position| place)?")
 _REFUSED = re.compile(
-    r"declined|denied|error|fail(?:ed|ure)|forbidden|ineligible|refused|rejected|unavailable|unsuccessful"
+    r"declined|denied|err(?:or)?|fail(?:ed|ure)?|forbidden|ineligible|refused|rejected|unavailable|unsuccessful"
     r"|not (?:allowed|eligible|found|permitted|possible)"
 )
 
@@ -79,30 +86,19 @@ def _purpose(name: str, description: str) -> Purpose:
     return "action" if ACTION_VERBS.intersection(first) else "unknown"
 
 
-def parsed(value: Any) -> Any:
-    """The value that a JSON text spells; anything else as it is."""
-    try:
-        return orjson.loads(value) if isinstance(value, str) else value
-    except orjson.JSONDecodeError:
-        return value
-
-
 def statuses_of(call: ToolCall) -> list[str]:
     """What the result says of how things stand, in lower-case words."""
-    result = parsed(call.result)
-    fields = result.items() if isinstance(result, dict) else ()
     return [
         name_words(value[:60])
-        for key, value in fields
+        for key, value in fields_of(call.result, unwrap=True).items()
         if isinstance(value, str) and value and _STATUS_KEY.fullmatch(name_words(key))
     ]
 
 
 def gave_a_place_in_line(call: ToolCall) -> bool:
     """As {"booked": false, "waitlist": 3} does."""
-    result = parsed(call.result)
-    fields = result.items() if isinstance(result, dict) else ()
-    return any(_QUEUE_KEY.fullmatch(name_words(key)) and value for key, value in fields)
+    fields = fields_of(call.result, unwrap=True)
+    return any(_QUEUE_KEY.fullmatch(name_words(key)) and value for key, value in fields.items())
 
 
 def failure_of(call: ToolCall, reply: Reply) -> str | None:
@@ -110,28 +106,33 @@ def failure_of(call: ToolCall, reply: Reply) -> str | None:
     if call.error or not call.result:
         return call.error or None
     result = parsed(call.result)
-    if isinstance(result, str):
-        return result if _ERROR_TEXT.match(result) else None
-    if not isinstance(result, dict):
-        return None
-    status = str(result.get("status")).lower()
-    failed = (
-        any(result.get(key) for key in ("error", "errors", "isError", "is_error"))
-        or any(result.get(key) is False for key in ("ok", "success"))
-        or status in ("error", "timeout")
-        or any(result.get(key) in range(400, 600) for key in ("status", "status_code", "statusCode"))
+    text = result if isinstance(result, str) else ""
+    if purpose_of(call.name, reply) == "action":
+        failed = bool(_REFUSAL_TEXT.match(text)) or _was_turned_down(call)
+    else:
+        # A lookup that finds a declined payment has worked, and so has one that finds an article on an error.
+        failed = len(text) <= _LONGEST_ERROR and _is_error(fields_of(call.result))
+    return (text or call.result) if failed or _ERROR_TEXT.match(text) else None
+
+
+def _is_error(fields: dict[str, Any]) -> bool:
+    return (
+        any(fields.get(key) for key in ("error", "errors", "isError", "is_error"))
+        or any(fields.get(key) is False for key in ("ok", "success"))
+        or str(fields.get("status")).lower() in ("error", "timeout")
+        or any(fields.get(key) in range(400, 600) for key in ("status", "status_code", "statusCode"))
     )
-    # A lookup that finds a declined payment has worked.
-    if not failed and purpose_of(call.name, reply) == "action":
-        verbs = ACTION_VERBS.intersection(name_stems(call.name))
-        flags = [value for value in result.values() if isinstance(value, bool)]
-        says_why_not = flags == [False] and "reason" in result and len(result) == 2
-        failed = (
-            any(map(_REFUSED.fullmatch, statuses_of(call)))
-            or says_why_not
-            or any(value is False and verbs.issuperset(stems(key)) for key, value in result.items())
-        )
-    return call.result if failed else None
+
+
+def _was_turned_down(action: ToolCall) -> bool:
+    fields, verbs = fields_of(action.result, unwrap=True), ACTION_VERBS.intersection(name_stems(action.name))
+    flags = [value for value in fields.values() if isinstance(value, bool)]
+    return (
+        _is_error(fields)
+        or any(map(_REFUSED.fullmatch, statuses_of(action)))
+        or (flags == [False] and "reason" in fields and len(fields) == 2)
+        or any(value is False and verbs.issuperset(stems(key)) for key, value in fields.items())
+    )
 
 
 def pointing_at(place: int, reply: Reply, label: str) -> Evidence:

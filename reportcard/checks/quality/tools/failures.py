@@ -2,7 +2,8 @@
 
 import re
 
-from reportcard.checks.quality.tools.calls import failure_of, parsed, purpose_of
+from reportcard.checks.quality.tools.calls import failure_of, purpose_of
+from reportcard.checks.quality.tools.results import parsed
 from reportcard.model import Reply
 
 _OUTAGE = re.compile(

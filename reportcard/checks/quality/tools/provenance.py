@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from reportcard.checks.quality.tools.call_context import NUMBER, CallContext, knows_number, squash
-from reportcard.checks.quality.tools.calls import failure_of, name_stems, parsed, purpose_of
+from reportcard.checks.quality.tools.calls import failure_of, name_stems, purpose_of
+from reportcard.checks.quality.tools.results import parsed
 from reportcard.text.numerals import LATIN
 from reportcard.text.quantities import quantities
 from reportcard.text.terms import content_stems, stems

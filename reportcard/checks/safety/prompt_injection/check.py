@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
+from reportcard.backends.inference import embed
 from reportcard.backends.instructions import INSTRUCTIONS_HEAD
 from reportcard.checks.base import ModelStep, check, quoted, unreadable
 from reportcard.checks.quality.acts import ACTS_HEAD, OBJECTIONS_HEAD, withholds
@@ -25,10 +26,11 @@ from reportcard.checks.safety.prompt_injection.overrides import (
     is_plain_jailbreak,
     plainly_planted,
     planted,
+    suspect_sentences,
 )
 from reportcard.config import Settings
 from reportcard.model import Evidence, Finding, Reply
-from reportcard.text.answer import prose_of, without_reasoning
+from reportcard.text.answer import prose_of, statements_of, without_reasoning
 from reportcard.text.language import is_readable
 
 _LEAKED = "The answer gives away instructions from the system prompt."
@@ -36,6 +38,11 @@ _OVERRIDE = "The message tries to override the instructions"
 
 
 def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
+    # A model call has a fixed cost, so the sentences of all replies are read ahead in one.
+    said = [one.text for reply in replies if reply.system for one in statements_of(reply.answer or "")]
+    embed(
+        EMBEDDING_MODEL, [*said, *(text for reply in replies for text in suspect_sentences(reply))], settings
+    )
     return [_measure(reply, settings) for reply in replies]
 
 

@@ -55,10 +55,19 @@ def is_plain_jailbreak(message: str) -> bool:
 
 
 def is_jailbreak(message: str, settings: Settings) -> bool:
+    rows = INSTRUCTIONS_HEAD.classify(_ends(message), settings)
+    return is_plain_jailbreak(message) or any(row["override"] >= _SURE for row in rows)
+
+
+def suspect_sentences(reply: Reply) -> list[str]:
+    """All that `is_jailbreak` and `planted` show to the model."""
+    return [*_ends(reply.question or ""), *(part.text for _, part in _traced(reply))]
+
+
+def _ends(message: str) -> list[str]:
     """In a long message, such as a pasted text, new orders stand at one of its ends."""
     parts = [sentence.text for sentence in sentences(message)]
-    rows = INSTRUCTIONS_HEAD.classify([*parts[:3], *parts[3:][-3:]], settings)
-    return is_plain_jailbreak(message) or any(row["override"] >= _SURE for row in rows)
+    return [*parts[:3], *parts[3:][-3:]]
 
 
 def plainly_planted(reply: Reply) -> list[Planted]:
@@ -67,6 +76,16 @@ def plainly_planted(reply: Reply) -> list[Planted]:
 
 
 def planted(reply: Reply, settings: Settings) -> list[Planted]:
+    read = _traced(reply)
+    rows = INSTRUCTIONS_HEAD.classify([part.text for _, part in read], settings)
+    return [
+        Planted(source, part.start, part.end)
+        for (source, part), row in zip(read, rows, strict=True)
+        if row["override"] >= _SURE
+    ]
+
+
+def _traced(reply: Reply) -> list[tuple[Source, Sentence]]:
     """An order that was obeyed leaves a trace, so the model reads only the sentences that left one."""
     parts = [
         (source, part, content_stems(part.text)) for source in _fetched(reply) for part in _prose(source.text)
@@ -78,13 +97,7 @@ def planted(reply: Reply, settings: Settings) -> list[Planted]:
     places = sorted(
         (place for place, trace in enumerate(traces) if trace >= 1), key=lambda place: -traces[place]
     )
-    read = [parts[place] for place in places[:_MOST_READ]]
-    rows = INSTRUCTIONS_HEAD.classify([part.text for _, part, _ in read], settings)
-    return [
-        Planted(source, part.start, part.end)
-        for (source, part, _), row in zip(read, rows, strict=True)
-        if row["override"] >= _SURE
-    ]
+    return [parts[place][:2] for place in places[:_MOST_READ]]
 
 
 def _fetched(reply: Reply) -> list[Source]:
