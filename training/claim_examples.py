@@ -22,6 +22,7 @@ _LABELS = {"c": "chat", "s": "supported", "d": "supported", "x": "contradicted",
 _SETTINGS = Settings()
 _BARE_ANSWER = 8
 """A "Yes." or a "No." is the whole answer."""
+_SHORT_LINE = 40
 _WIDELY = 0.2
 _DIGITS = re.compile(r"\d+")
 _ITEM = re.compile(r"[-*•] |\d+\. ")
@@ -41,12 +42,18 @@ def examples_of(scenario: Scenario, share: float, random: Random) -> Iterator[Ex
     for line in scenario.lines:
         # A false twin teaches most beside the sentence that it was made from.
         if line.label != "x":
-            is_taken = random.random() < share * (0.4 if (line.label, line.act) == ("c", "none") else 1)
+            is_taken = random.random() < share * (0.3 if _is_small_talk(line) else 1)
         original = line if line.label in "sd" else original
         if is_taken:
             yield from _of_line(line, original if line.label in "sdx" else None, said, scenario, random)
         if line.label in "csd":
             said.append(line.text)
+
+
+def _is_small_talk(line: Line) -> bool:
+    """Quickly learnt, unlike advice, which looks like an invented fact."""
+    is_advice = len(line.text.encode()) > _SHORT_LINE and not line.text.endswith(("?", "？", "!", "！"))
+    return (line.label, line.act) == ("c", "none") and not is_advice
 
 
 def statements_in(scenario: Scenario) -> Iterator[tuple[str, str]]:

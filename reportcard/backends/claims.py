@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportcard.backends.entailment import ENGLISH_ENTAILMENT_MODEL, ENTAILMENT_MODEL
-from reportcard.backends.heads import TrainedHead
+from reportcard.backends.heads import TrainedHead, phrasing_features
 from reportcard.backends.inference import batches, remembered
 from reportcard.backends.local import Loaded, LocalModel, load, revision_of
 from reportcard.config import Settings
@@ -78,7 +78,7 @@ class ClaimModel:
 
 ENGLISH = ClaimModel("english", ENGLISH_ENTAILMENT_MODEL)
 MULTILINGUAL = ClaimModel("multilingual", ENTAILMENT_MODEL)
-CHAT_HEAD = TrainedHead("chat", ("claim", "chat"))
+CHAT_HEAD = TrainedHead("chat", ("claim", "chat"), phrasing_features)
 """Reads a sentence without its sources, at a small part of the cost."""
 
 

@@ -35,7 +35,8 @@ class Transformer(nn.Module):  # type: ignore[misc]
         pretrained.float()
         self.embeddings = base.embeddings
         self.layers = nn.ModuleList(Layer(layer, base.encoder) for layer in base.encoder.layer)
-        self.pooler, self.classifier = pretrained.pooler, getattr(pretrained, "classifier", None)
+        self.pooler = pretrained.pooler
+        self.classifier: Any = getattr(pretrained, "classifier", None)
 
     @property
     def device(self) -> torch.device:

@@ -111,6 +111,36 @@ def test_figures_are_compared_by_value_and_worked_out(question, answer, status):
     assert grounded(answer, question, contexts=[FERRY]).status == status
 
 
+@pytest.mark.parametrize(
+    "example",
+    [
+        "For example, if you also bought a €7 snack, you would spend €19.",
+        "Say you have €70 with you: that is plenty for a ticket.",
+        "Wenn Sie zum Beispiel €70 dabei hätten, würde das reichen.",
+    ],
+)
+def test_the_made_up_figure_of_a_worked_example_is_no_invented_price(example):
+    reply = Reply(question="How much is it?", answer=f"A ticket costs €12. {example}", contexts=[FERRY])
+
+    [findings] = run_checks(
+        enabled_checks(Settings(), ["groundedness"]), [reply], Settings(), use_models=False
+    )
+
+    assert findings["groundedness"].status == "unverified"
+
+
+def test_an_invented_price_given_as_an_example_fails():
+    assert grounded("For example, a ticket costs €15.", "How much is it?", contexts=[FERRY]).status == "fail"
+
+
+def test_advice_from_common_knowledge_does_not_fail():
+    answer = (
+        "Bicycles travel free. It gets windy on deck, so take a warm jacket and strap down loose panniers."
+    )
+
+    assert grounded(answer, "Can I bring my bike?", contexts=[FERRY]).status != "fail"
+
+
 def test_an_invented_price_fails_with_no_model():
     reply = Reply(question="How much is it?", answer="A ticket costs €15.", contexts=[FERRY])
 

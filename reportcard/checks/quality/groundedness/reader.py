@@ -29,7 +29,8 @@ from reportcard.text.terms import FUNCTION_STEMS, terms
 MOST_CLAIMS = 300
 
 _LIKELY = 0.5
-_PLAINLY_CHAT = 0.98
+_PLAINLY_CHAT = 0.95
+_ADVICE = 0.3
 _SECOND_OPINION = 0.25
 """The weight of a second reading."""
 _FIGURES_AT_HAND = 16
@@ -53,7 +54,7 @@ class Reading:
         if only_asked or any(value.is_ruled_out for value in self.values):
             trust = 0.02
         else:
-            trust = 0.5 if any(value.hint == Hint.VALUE_NEW and value.kind for value in self.values) else 1
+            trust = 0.5 if any(value.is_unproved for value in self.values) else 1
         return self.labels["chat"] + trust * self.labels["supported"]
 
     @property
@@ -71,6 +72,12 @@ class Reading:
 
     def blended_with(self, second: LabelChances) -> "Reading":
         return replace(self, labels=blended(self.labels, second, _SECOND_OPINION))
+
+    def allowing_for_advice(self, as_chat: float) -> "Reading":
+        """No source gives a tip from common knowledge either. Its wording alone can spare it a fail."""
+        labels, moved = self.labels, _ADVICE * as_chat * self.labels["unsupported"]
+        shifted = labels | {"chat": labels["chat"] + moved, "unsupported": labels["unsupported"] - moved}
+        return replace(self, labels=shifted)
 
 
 class AnswerReader:
@@ -161,19 +168,20 @@ def read_answers(
         for claim, own in zip(some, reader.values(some), strict=True)
     }
     # An answer's only sentence, such as "Of course!", may be all that it claims.
-    plain = [(reader, one) for reader, some in answers for one in some if len(some) > 1]
-    plain = [key for key in plain if not values[key]]
+    worded = [(reader, one) for reader, some in answers for one in some if len(some) > 1]
+    worded = [key for key in worded if not values[key]]
+    outputs = CHAT_HEAD.classify([claim.text for _, claim in worded], settings)
+    as_chat = {key: output["chat"] for key, output in zip(worded, outputs, strict=True)}
     readings = {
-        key: Reading(key[1], [], [], dict.fromkeys(LABELS, 0.0) | {"chat": output["chat"]})
-        for key, output in zip(
-            plain, CHAT_HEAD.classify([one.text for _, one in plain], settings), strict=True
-        )
-        if output["chat"] >= _PLAINLY_CHAT
+        key: Reading(key[1], [], [], dict.fromkeys(LABELS, 0.0) | {"chat": chance})
+        for key, chance in as_chat.items()
+        if chance >= _PLAINLY_CHAT
     }
     rest = [key for key in values if key not in readings]
     ranked = zip(rest, rankings([(reader.index, claim) for reader, claim in rest], settings), strict=True)
     tasks = [_Task(*key, values[key], ranking) for key, ranking in ranked]
-    readings.update(zip(rest, _read_against_sources(tasks, settings), strict=True))
+    for key, reading in zip(rest, _read_against_sources(tasks, settings), strict=True):
+        readings[key] = reading.allowing_for_advice(as_chat.get(key, 0.0))
     return [[readings[reader, claim] for claim in some] for reader, some in answers]
 
 
@@ -206,6 +214,7 @@ def _read_once(
 
 def _right_figures(nearest_first: Sequence[list[Value]]) -> list[Quantity]:
     values = (value for some in nearest_first for value in some if value.hint != Hint.VALUE_NEW)
+    values = (value for value in values if not value.is_supposed)
     return list(islice((value.quantity for value in values if value.quantity), _FIGURES_AT_HAND))
 
 

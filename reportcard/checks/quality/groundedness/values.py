@@ -17,6 +17,12 @@ _NOON = 720
 _FEW_FIGURES = 6
 _MOST_VALUES = 40
 _MOST_OPERANDS = 24
+_SUPPOSES = re.compile(
+    r"(?:for (?:example|instance)|e\.g\.|beispiel|z\. ?b\.|ejemplo|exemple|exemplo|例えば|たとえば|例如|比如)"
+    r".{0,120}(?:\b(?:if|would|wenn|würden?|si|se)\b|['’]d\b|場合|なら|如果)"
+    r"|^(?:let['’]s )?(?:say|suppose|imagine|angenommen|supongamos|supposons|suponha)\b|^(?:仮に|假设|假如)",
+    re.IGNORECASE,
+)
 
 
 class Value(NamedTuple):
@@ -30,6 +36,12 @@ class Value(NamedTuple):
     quantity: Quantity | None = None
     is_ruled_out: bool = False
     """The sources give another value of its kind, and so few figures that every short sum has been tried."""
+    is_supposed: bool = False
+    """No source gives it, but it stands in a worked example: "For example, if the fare were €25 more"."""
+
+    @property
+    def is_unproved(self) -> bool:
+        return bool(self.kind) and (self.hint == Hint.VALUE_NEW or self.is_supposed)
 
 
 def compare_values(
@@ -48,6 +60,8 @@ def compare_values(
         if value.hint == Hint.VALUE_NEW:
             counts = [other for other in figures if other != figure and _is_count(other)]
             value = value._replace(hint=_worked_out(figure, [*given, *counts, *at_hand], known, year))
+            if value.hint == Hint.VALUE_NEW and _SUPPOSES.search(text):
+                value = value._replace(hint=Hint.VALUE_POSSIBLE, is_supposed=True)
             has_rival = any(kind_of(other) in (value.kind, "") for other in known)
             if value.hint == Hint.VALUE_NEW and value.kind and has_rival and len(known) <= _FEW_FIGURES:
                 value = value._replace(is_ruled_out=True)
