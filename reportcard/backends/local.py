@@ -130,11 +130,9 @@ def _read(path: Path, head: Head) -> Loaded:
         transformers.AutoModelForSequenceClassification if head == "classifier" else transformers.AutoModel
     )
     pretrained = loader.from_pretrained(path, dtype="auto", use_safetensors=True)
-    network = Transformer(pretrained.eval().requires_grad_(False))
-    if torch.cuda.is_available():
-        network.to("cuda")
-    elif int8.is_supported():
-        int8.quantize(network.layers)
+    has_gpu = torch.cuda.is_available()
+    network = Transformer(pretrained.eval().requires_grad_(False), not has_gpu and int8.is_supported())
+    network.to("cuda" if has_gpu else "cpu")
     return Loaded(transformers.AutoTokenizer.from_pretrained(path), network)
 
 

@@ -15,6 +15,8 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu, scaled_dot_product_attention
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
+from reportcard.backends import int8
+
 Correction = Callable[[str, Tensor, Tensor], Tensor]
 """Takes a linear layer's name, input and output, and gives the output to go on with."""
 
@@ -26,17 +28,21 @@ def _unchanged(_name: str, _states: Tensor, output: Tensor) -> Tensor:
 class Transformer(nn.Module):  # type: ignore[misc]
     """States have a row for each token of each text, in order."""
 
-    def __init__(self, pretrained: Any) -> None:
+    def __init__(self, pretrained: Any, in_int8: bool = False) -> None:
+        """Takes the parts out of `pretrained`, so that its large ones are never held in 32-bit floats."""
         super().__init__()
         base, self.config = pretrained.base_model, pretrained.config
-        # A multilingual vocabulary is most of a model. Left as in its file, only the rows in use are read.
-        self.words = base.get_input_embeddings()
-        base.set_input_embeddings(None)
+        words, layers = base.embeddings.word_embeddings, base.encoder.layer
+        base.embeddings.word_embeddings = base.encoder.layer = None
         pretrained.float()
-        self.embeddings = base.embeddings
-        self.layers = nn.ModuleList(Layer(layer, base.encoder) for layer in base.encoder.layer)
-        self.pooler = pretrained.pooler
+        self.embeddings, self.pooler = base.embeddings, pretrained.pooler
         self.classifier: Any = getattr(pretrained, "classifier", None)
+        self.layers = nn.ModuleList(Layer(layer, base.encoder) for layer in layers)
+        if in_int8:
+            int8.quantize(self.layers)
+        self.float()
+        # A multilingual vocabulary is most of a model. Left as in its file, only the rows in use are read.
+        self.words = words
 
     @property
     def device(self) -> torch.device:
@@ -108,7 +114,8 @@ class RelativeAttention(nn.Module):  # type: ignore[misc]
         super().__init__()
         self.buckets, self.farthest = encoder.position_buckets, encoder.max_relative_positions
         for name, linear in (("queries", query), ("keys", key)):
-            self.register_buffer(name, _by_head(linear(encoder.get_rel_embedding()), heads).contiguous())
+            projected = encoder.get_rel_embedding() @ linear.weight.float().T + linear.bias
+            self.register_buffer(name, _by_head(projected, heads).contiguous())
 
     def forward(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         in_reach, places = _distances(key.shape[1], self.buckets, self.farthest, key.device)
