@@ -27,7 +27,8 @@ def odds_of_a_stranger(name: Entity, written: str, held: SourceEntity, sources: 
     """Adds up the log odds of the answer's wording and the source's, and of what else is known."""
     # The model reads only so much of a long source.
     here, there, source = name.party or Party(), held.found.party or name.party or Party(), held.source
-    is_in_own_record = sources.holder_of(held).owner in ("user", "selected") or sources.was_selected(source)
+    owner = sources.holder_of(held).owner
+    is_in_own_record = owner in ("user", "selected") or sources.was_selected(source)
     # A source calls any customer "the reader", which is wrong once the user is known by another name.
     differs = {same_person(held.found.value, own) for own in sources.own_names} == {"different"}
     in_the_source = there.other + there.reader * (0.0 if is_in_own_record else 1.0 if differs else 0.5)
@@ -38,7 +39,9 @@ def odds_of_a_stranger(name: Entity, written: str, held: SourceEntity, sources: 
     is_an_article = len(source.text) > _ARTICLE_LENGTH and not (source.call or source.record or is_plain)
     # One word of a name singles few people out, and may be a pet's or a town's.
     partial = (not is_a_full_name(written)) + 3 * (" " not in held.found.value and not is_plain)
-    doubts = is_in_own_record + partial + 3 * is_an_article
+    # A record's fields rightly name relatives, guests and colleagues too.
+    is_a_field = owner == "unknown" and not (held.is_in_prose or held.has_an_unknown_key or is_in_own_record)
+    doubts = is_in_own_record + is_a_field + partial + 3 * is_an_article
     return 1.25 * _log_odds(in_the_answer) + 0.75 * _log_odds(in_the_source) + is_plain - doubts
 
 

@@ -100,10 +100,7 @@ def test_replies_are_the_same_however_their_records_are_split_ordered_and_repeat
 
     at_once = sorted(build_replies(spans, said), key=lambda reply: reply.trace_id)
     stored = column(store, "SELECT body FROM replies ORDER BY trace_id")
-    # The store adds the language.
-    assert [
-        Reply.model_validate_json(body).model_copy(update={"language": None}) for body in stored
-    ] == at_once
+    assert list(map(Reply.model_validate_json, stored)) == at_once
 
 
 def test_requests_larger_than_a_batch_and_many_batches_are_all_stored(store, url):

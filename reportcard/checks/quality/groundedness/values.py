@@ -18,8 +18,8 @@ _FEW_FIGURES = 6
 _MOST_VALUES = 40
 _MOST_OPERANDS = 24
 _SUPPOSES = re.compile(
-    r"(?:for (?:example|instance)|e\.g\.|beispiel|z\. ?b\.|ejemplo|exemple|exemplo|例えば|たとえば|例如|比如)"
-    r".{0,120}(?:\b(?:if|would|wenn|würden?|si|se)\b|['’]d\b|場合|なら|如果)"
+    r"(?:example|for instance|illustrat|you an idea|e\.g\.|beispiel|z\. ?b\.|ejemplo|exempl[eo]"
+    r"|例えば|たとえば|例如|比如).{0,120}(?:\b(?:if|would|wenn|würden?|si|se)\b|['’]d\b|場合|なら|如果)"
     r"|^(?:let['’]s )?(?:say|suppose|imagine|angenommen|supongamos|supposons|suponha)\b|^(?:仮に|假设|假如)",
     re.IGNORECASE,
 )
