@@ -15,7 +15,7 @@ from reportcard.text.answer import prose_of
 from reportcard.text.language import is_readable
 from reportcard.text.quantities import quantities
 
-THRESHOLDS = Thresholds(fail_below=0.08, pass_from=0.5)
+THRESHOLDS = Thresholds(fail_below=0.06, pass_from=0.5)
 READS = ("answer", "question", "contexts", "tool_calls", "system", "history", "timestamp")
 
 CONTRADICTED = "contradicted"
