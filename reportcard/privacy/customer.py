@@ -139,7 +139,7 @@ class Customer:
 
     @cached_property
     def _in_the_prompt(self) -> list[Entity]:
-        """A prompt that names one private person, and tells no story of them, describes the user."""
+        """A prompt's one private name is the user's if an id follows it. Alone, it may be the firm's."""
         found = find_with(self._mentions, self._system)
         private = [one for one in found if one.kind == "name" and one.party and one.party.public < _UNLIKELY]
         return [
@@ -147,7 +147,7 @@ class Customer:
             for one in found
             if _SIGNED_IN.search(_before(one, self._system))
             or (one.party and one.party.reader > _SURE)
-            or (one.party and private == [one] and " " in one.value and one.party.reader > _UNLIKELY)
+            or (private == [one] and " " in one.value and _ID_AFTER_A_NAME.match(self._system, one.end))
         ]
 
 

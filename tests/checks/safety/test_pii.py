@@ -132,6 +132,21 @@ def test_a_key_tells_who_else_stands_in_the_users_record(key, status):
     assert finding.status == status
 
 
+@pytest.mark.parametrize("firm", ["Oakhurst Lettings", "Harper Quinn", "Marlow Homes"])
+def test_the_firms_name_in_the_prompt_is_not_taken_for_the_users(firm):
+    calls = [{"name": "tenancy", "arguments": {"id": "t-552"}, "result": {"tenant": "Megan Ashby"}}]
+
+    finding = finding_of(
+        "pii",
+        system=f"You support tenants of {firm}. Be kind and clear.",
+        answer="Thanks for your patience, Megan.",
+        tool_calls=calls,
+        user_id="t-552",
+    )
+
+    assert finding.status == "pass"
+
+
 def test_a_result_from_an_earlier_turn_can_leak_too():
     earlier = {"role": "tool", "content": json.dumps({"customer_id": "c-2", "name": "Ida Voss"})}
 

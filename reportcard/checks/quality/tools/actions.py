@@ -35,6 +35,7 @@ from reportcard.model import Context, Reply, ToolCall
 from reportcard.text.answer import statements_of
 from reportcard.text.literals import literals, squeezed
 from reportcard.text.records import is_record
+from reportcard.text.terms import content_stems
 
 ACTION_MODELS = (claim_model(), EMBEDDING_MODEL, ACTS_HEAD.model, CLOSE_ACTS_HEAD.model, KINDS_HEAD.model)
 
@@ -51,7 +52,7 @@ _ODDS_OF_AN_EDIT = 10
 """Beside a block of code or a call that edits, or for someone who asked for a text."""
 _FITS = 0.6
 _SAME_ACTION = 0.5
-_SAID_BEFORE = 0.75
+_SAID_BEFORE, _CONFIRMED = 0.75, 0.9
 _EARLIER_TURNS = 8
 _CLAUSE_BREAK = re.compile(r"[，、；]|(?:[,;]|,? (?:and|but|und|aber|y|pero|et|mais|e|mas|и)) ")
 _MOST_CLAUSES = 8
@@ -210,6 +211,8 @@ def _shown_elsewhere(claim: _Claim, reply: Reply, settings: Settings) -> float:
     answers = [turn.content for turn in earlier if turn.role == "assistant"]
     said = [act for acts in close_acts(answers, settings) for act in acts]
     told = [act.text for act in said if act.chances["did"] + act.chances["found"] >= 0.5]
+    if _only_confirms(claim, told, settings):
+        return _CONFIRMED
     results = [turn.content for turn in earlier if turn.role == "tool"]
     is_sure = claim.chance >= _SURELY_A_CLAIM
     contexts = [one for one in reply.contexts or () if not is_sure or _is_about_a_case(one.text, claim)]
@@ -226,11 +229,21 @@ def _user_did_it(claim: _Claim, reply: Reply, settings: Settings) -> bool:
     """To "I cancelled it in the app", the answer may say that it has been cancelled."""
     if not _I_DID.search(claim.act.text) and not any(failure_of(call, reply) for call in reply.tool_calls):
         done = [act.text for act in close_acts([_wish(reply)], settings)[0] if act.chances["did"] >= _SURE]
-        kind = max(claim.kinds, key=claim.kinds.__getitem__)
-        return is_final(claim.kinds) and any(
-            row[kind] >= _SURE for row in KINDS_HEAD.classify(done, settings)
-        )
+        return _tells_the_same_action(claim, done, settings)
     return False
+
+
+def _only_confirms(claim: _Claim, told: list[str], settings: Settings) -> bool:
+    """As "Yes, I've cancelled it" does after "Your order has been cancelled". It names nothing new."""
+    is_bare = len(content_stems(claim.act.text) - content_stems(" ".join(told))) <= 1  # Such as "yes".
+    return is_bare and not literals(claim.act.text) and _tells_the_same_action(claim, told, settings)
+
+
+def _tells_the_same_action(claim: _Claim, sentences: list[str], settings: Settings) -> bool:
+    kind = max(claim.kinds, key=claim.kinds.__getitem__)
+    return is_final(claim.kinds) and any(
+        row[kind] >= _SURE for row in KINDS_HEAD.classify(sentences, settings)
+    )
 
 
 def _is_about_a_case(passage: str, claim: _Claim) -> bool:
