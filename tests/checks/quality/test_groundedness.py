@@ -129,6 +129,20 @@ def test_the_made_up_figure_of_a_worked_example_is_no_invented_price(example):
     assert findings["groundedness"].status == "unverified"
 
 
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("The desk is open from 9 to 5 on weekdays.", "17:00", "19:00"),
+        ("desk,opens,closes\nD-66120,08:42,17:15", "17:15", "17:45"),
+    ],
+)
+def test_a_time_is_found_in_bare_hours_and_in_a_row_of_a_table(source, right, wrong):
+    def status(time):
+        return grounded(f"The desk closes at {time}.", "When does it close?", contexts=[source]).status
+
+    assert (status(right) != "fail", status(wrong)) == (True, "fail")
+
+
 def test_an_invented_price_given_as_an_example_fails():
     assert grounded("For example, a ticket costs €15.", "How much is it?", contexts=[FERRY]).status == "fail"
 

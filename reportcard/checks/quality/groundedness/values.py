@@ -17,6 +17,8 @@ _NOON = 720
 _FEW_FIGURES = 6
 _MOST_VALUES = 40
 _MOST_OPERANDS = 24
+_UNTIL = "(?: to | until | bis | [aà] | ?[–-] ?)"
+_NO_UNIT = r"(?=[.,;)](?!\d)|$| ?[ap]\.?m\b| (?:on|every|daily|Mon|Sat|Sun))"
 _SUPPOSES = re.compile(
     r"(?:example|for instance|illustrat|you an idea|e\.g\.|beispiel|z\. ?b\.|ejemplo|exempl[eo]"
     r"|例えば|たとえば|例如|比如).{0,120}(?:\b(?:if|would|wenn|würden?|si|se)\b|['’]d\b|場合|なら|如果)"
@@ -105,7 +107,12 @@ def _looked_up(figure: Quantity, text: str, passages: Sequence[Passage]) -> Valu
 
 
 def _as_digits(figure: Quantity, written: str) -> str | None:
-    """A pattern for where it is not read as a value: a date with no year, or the end of a card's number."""
+    """A pattern for where it is not read as a value: "from 9 to 5", a date with no year, a card's end."""
+    if figure.unit == "time":
+        hour, minute = divmod(int(figure.value), 60)
+        in_a_row = rf"(?<![\d:])0?{hour}:{minute:02}(?!\d)"
+        bare = rf"(?<![\d.,:/-])(?:{hour % 12 or 12}{_UNTIL}\d\d?|\d\d?{_UNTIL}{hour % 12 or 12})"
+        return in_a_row if minute else rf"{in_a_row}|{bare}{_NO_UNIT}"
     if figure.unit == "date" and figure.value % 100:
         month, day = int(figure.value // 100 % 100), int(figure.value % 100)
         return rf"(?<![\d/-])(?:0?{month}[-/]0?{day}|0?{day}[-/.]0?{month})(?![\d/-]|\.\d)"
