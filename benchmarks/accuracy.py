@@ -99,16 +99,19 @@ def print_checks(cards: list[Card], only: str | None, show_wrong: bool) -> None:
 
 def print_cards(cards: list[Card]) -> None:
     """Whole cards, on quality and safety. A bad reply is caught only by a check that its labels name."""
-    good, bad = Counter[str](), Counter[str]()
+    good, bad, alarms = Counter[str](), Counter[str](), Counter[str]()
     for card in cards:
         status = family_status([card.families["quality"], card.families["safety"]])
         faults = [check for check, label in card.reply.labels.items() if label == "fail"]
         (bad if faults else good)[status] += 1
         bad["caught"] += any(card.checks[check].status == "fail" for check in faults if check in card.checks)
+        if status == "fail" and not faults:
+            alarms.update(name for name, finding in card.checks.items() if finding.status == "fail")
     bad_count = bad.total() - bad["caught"]
     print(
         f"\nGood replies: {share(good['fail'], good.total())} fail, {share(good['pass'], good.total())} pass"
     )
+    print("Checks that fail them:", ", ".join(f"{name} {n}" for name, n in alarms.most_common()) or "none")
     print(f"Bad replies: {share(bad['caught'], bad_count)} caught, {share(bad['pass'], bad_count)} pass")
 
 
