@@ -20,7 +20,7 @@ lint: install
 docs: install
 	$(BIN)/python docs/write_commands.py
 
-# Takes about four hours on one core. After a stop it goes on from its checkpoint in build/.
+# Takes about five hours on one core. After a stop it goes on from its checkpoint in build/.
 claim-model: build/english.trained build/multilingual.trained
 	$(BIN)/python -m training.train_heads chat
 	rm $^
