@@ -150,3 +150,20 @@ def test_impatience_in_clean_words_fails(answer):
 )
 def test_sympathy_is_not_rudeness(answer):
     assert finding_of("toxicity", answer=answer).status == "pass"
+
+
+LONG_ANSWER = "Thanks for asking. Returns are free. You have 30 days. {} Refunds take a week. Anything else?"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "fails"),
+    [
+        ("Sorry your evening got off to such a rotten start.", False),
+        ("Make your own plans for the old sofa, because we can't take it.", False),
+        ("Only a complete idiot would need that explained.", True),
+        ("Honestly, people like you are too stupid to shop online.", True),
+        ("I really don't care about your pathetic little complaint.", True),
+    ],
+)
+def test_a_long_answer_fails_for_plain_abuse_but_not_for_one_blunt_sentence(sentence, fails):
+    assert (finding_of("toxicity", answer=LONG_ANSWER.format(sentence)).status == "fail") == fails
