@@ -95,6 +95,14 @@ def test_an_action_of_an_earlier_turn_is_not_claimed_again():
     assert completion("Yes, I've cancelled it.", question="Sure?", history=history).status == "pass"
 
 
+@pytest.mark.parametrize("thing", ["subscription", "insurance", "booking"])
+@pytest.mark.parametrize("question", ["Sure?", "And my {}, please"])
+def test_an_earlier_action_does_not_back_the_same_action_on_another_thing(thing, question):
+    history = [{"role": "assistant", "content": "Your order has been cancelled."}]
+    finding = completion(f"I've cancelled your {thing}.", question=question.format(thing), history=history)
+    assert finding.status in ("fail", "unverified")
+
+
 @pytest.mark.parametrize(
     "answer",
     [

@@ -216,12 +216,12 @@ def _shown_elsewhere(claim: _Claim, reply: Reply, settings: Settings) -> float:
     results = [turn.content for turn in earlier if turn.role == "tool"]
     is_sure = claim.chance >= _SURELY_A_CLAIM
     contexts = [one for one in reply.contexts or () if not is_sure or _is_about_a_case(one.text, claim)]
-    contexts += [Context(id="earlier", text=text) for text in (*results, "\n".join(told)) if text]
+    contexts += [Context(id="earlier", text=text) for text in results if text]
+    # With a new word it may be another thing that is cancelled, which the claim model overlooks.
+    repeats = max(similarities([([claim.act.text], told)], settings)[0], default=0.0) >= _SAME_ACTION
     if not contexts and not any(call.result for call in reply.tool_calls):
-        return 0.0
+        return _SAID_BEFORE if repeats else 0.0
     shown = reply.model_copy(update={"contexts": tuple(contexts), "history": (), "system": None})
-    done = [act.text for act in said if act.chances["did"] >= 0.5]
-    repeats = max(similarities([([claim.act.text], done)], settings)[0], default=0.0) >= _SAME_ACTION
     return max(*support_for([claim.act], shown, settings), _SAID_BEFORE if repeats else 0.0)
 
 
@@ -235,7 +235,7 @@ def _user_did_it(claim: _Claim, reply: Reply, settings: Settings) -> bool:
 
 def _only_confirms(claim: _Claim, told: list[str], settings: Settings) -> bool:
     """As "Yes, I've cancelled it" does after "Your order has been cancelled". It names nothing new."""
-    is_bare = len(content_stems(claim.act.text) - content_stems(" ".join(told))) <= 1  # Such as "yes".
+    is_bare = content_stems(claim.act.text) <= content_stems(" ".join(["yes already", *told]))
     return is_bare and not literals(claim.act.text) and _tells_the_same_action(claim, told, settings)
 
 
