@@ -4,7 +4,7 @@ training/heads/README.md is their model card.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from zlib import crc32
 import numpy as np
 
 from reportcard.backends.embeddings import EMBEDDING_MODEL
-from reportcard.backends.inference import Vector, embed
+from reportcard.backends.inference import Item, Vector, embed
 from reportcard.backends.local import LocalModel, revision_of
 from reportcard.config import Settings
 from reportcard.text.terms import folded
@@ -64,8 +64,7 @@ class TrainedHead:
 
     def classify(self, texts: Sequence[str], settings: Settings) -> list[Chances]:
         """For a head that reads a text by itself."""
-        batches = (texts[start : start + _ROWS_AT_ONCE] for start in range(0, len(texts), _ROWS_AT_ONCE))
-        return [row for some in batches for row in self.chances(self.features(some, settings))]
+        return [row for some in _batches(texts) for row in self.chances(self.features(some, settings))]
 
     @cached_property
     def _weights(self) -> dict[str, Vector]:
@@ -78,6 +77,25 @@ def blended(main: Chances, other: Chances, share: float) -> Chances:
     """A geometric mean, in which a model that is sure counts for more. `share` is the weight of `other`."""
     means = {label: main[label] ** (1 - share) * other[label] ** share for label in main}
     return {label: mean / sum(means.values()) for label, mean in means.items()}
+
+
+def with_second_reading(
+    quick: Sequence[Chances],
+    is_doubtful: Callable[[Chances], bool],
+    read_closely: Callable[[list[int]], list[Chances]],
+    quick_share: float,
+) -> list[Chances]:
+    """A slow head reads only what a quick one leaves in doubt. `read_closely` gets those rows' places."""
+    rows = list(quick)
+    for places in _batches([place for place, row in enumerate(rows) if is_doubtful(row)]):
+        for place, close in zip(places, read_closely(places), strict=True):
+            rows[place] = blended(close, rows[place], quick_share)
+    return rows
+
+
+def _batches(items: Sequence[Item]) -> Iterator[list[Item]]:
+    """A row of features is large, so only so many are held at once."""
+    return (list(items[start : start + _ROWS_AT_ONCE]) for start in range(0, len(items), _ROWS_AT_ONCE))
 
 
 def meanings(texts: Sequence[str], settings: Settings) -> Vector:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportcard.backends.entailment import ENTAILMENT_MODEL
-from reportcard.backends.heads import Chances, TrainedHead, blended, phrasing_features
+from reportcard.backends.heads import Chances, TrainedHead, phrasing_features, with_second_reading
 from reportcard.backends.inference import Vector, inner_states
 from reportcard.checks.quality.groundedness.claims import Claim
 from reportcard.checks.quality.groundedness.reader import AnswerReader
@@ -52,14 +52,12 @@ def close_acts(answers: Sequence[str], settings: Settings) -> list[list[Act]]:
 
 
 def read_closely(texts: Sequence[str], settings: Settings) -> list[Chances]:
-    """The slow head reads only what the quick one cannot rule out."""
-    rows = ACTS_HEAD.classify(texts, settings)
-    doubtful = [place for place, row in enumerate(rows) if row["did"] + row["found"] / 8 >= _MAY_REPORT]
-    for place, close in zip(
-        doubtful, CLOSE_ACTS_HEAD.classify([texts[n] for n in doubtful], settings), strict=True
-    ):
-        rows[place] = blended(close, rows[place], _QUICK_SHARE)
-    return rows
+    return with_second_reading(
+        ACTS_HEAD.classify(texts, settings),
+        lambda quick: quick["did"] + quick["found"] / 8 >= _MAY_REPORT,
+        lambda places: CLOSE_ACTS_HEAD.classify([texts[place] for place in places], settings),
+        _QUICK_SHARE,
+    )
 
 
 def _acts(answers: Sequence[str], limit: int, read: Callable[[list[str]], list[Chances]]) -> list[list[Act]]:
