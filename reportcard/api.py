@@ -9,12 +9,12 @@ from reportcard.backends.entities import with_mentions_if_possible
 from reportcard.backends.prices import cost_of
 from reportcard.checks.base import Check
 from reportcard.checks.quality.number_check.check import number_check
-from reportcard.checks.quality.number_check.table import load_facts
 from reportcard.checks.registry import enabled_checks, why_off
 from reportcard.checks.runner import SkipModel, run_checks
 from reportcard.checks.safety.pii import needs_mentions, pii
 from reportcard.config import Settings, load_settings
 from reportcard.errors import InputError
+from reportcard.facts import load_facts
 from reportcard.ingest.reply_logs import reply_from
 from reportcard.judge.plan import JudgePlan
 from reportcard.judge.runner import judge_findings

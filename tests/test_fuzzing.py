@@ -16,9 +16,8 @@ import pyarrow.parquet as pq
 import pytest
 from otlp_helpers import as_protobuf, chat, log, logs, traces
 
-from reportcard.checks.quality.number_check.table import load_facts
-from reportcard.checks.quality.number_check.values import plain_value, quantities_in
 from reportcard.errors import BadRow, InputError
+from reportcard.facts import load_facts, plain_value, quantities_in
 from reportcard.ingest.exports.export import export_in, read_export
 from reportcard.ingest.otlp_files import is_otlp_file, read_otlp_file
 from reportcard.ingest.reply_logs import read_reply_log, reply_from

@@ -23,18 +23,18 @@ SOURCE_FIELDS = ("contexts", "tool_calls", "system", "history", "question")
 """What `Reply.sources()` reads."""
 
 # A change in these packages can change a finding. A check's version covers the files that it imports.
-_GRADING_CODE = ("checks", "backends", "privacy", "text", "tables", "messages")
+_GRADING_CODE = ("checks", "backends", "privacy", "facts", "text", "tables", "messages")
 
 
 @dataclass(frozen=True)
 class ModelStep:
-    """Measuring and deciding are apart, so that a changed threshold needs no model call."""
+    """Measuring and deciding are separate, so that a changed threshold needs no model call."""
 
     measure: Callable[[Sequence[Reply], Settings], Sequence[Finding]]
     """Gives a finding for each reply of a batch."""
     decide: Callable[[Finding, Reply, Thresholds], Finding] | None = None
-    """Words the verdict of each finding with a score and `by="model"`, also of one that it returned before.
-    Without it, the thresholds set the status of each finding with a score."""
+    """Sets the status and reason of each finding with a score and `by="model"`, also of one that it decided
+    before. Without it, the thresholds set the status of each finding with a score."""
     models: tuple[LocalModel, ...] = ()
 
 
@@ -118,7 +118,7 @@ def check(
     thresholds: turn a score into a status. One number is the lowest score that passes.
     nothing_to_check: gives the reason when the check does not apply, whatever the answer is.
     parameters: picks the settings that can change the finding. By default all count, if the rule takes them.
-    needs_answer: whether a check that reads the answer is spared the replies that lack one.
+    needs_answer: whether the rule is skipped when it reads the answer and the reply has none.
     needs_judge: the check is off unless a judge is set.
     also_needs_judge: the replies on which the rule sees only a part. A judge, if set, must pass them too.
     """
@@ -174,5 +174,14 @@ def quoted(text: str, limit: int = 90) -> str:
 
 
 def unreadable() -> Finding:
-    """For an answer that `text.language.is_readable` turns down."""
+    """For an answer in a language that `text.language.is_readable` rejects."""
     return Finding("unverified", "The local models cannot read the answer's language.", awaiting="judge")
+
+
+def not_recorded(what: str, reply: Reply) -> Finding:
+    return Finding("unverified", f"The {what} was not recorded. {reply.content_hint or ''}".strip())
+
+
+def measured(score: float) -> Finding:
+    """A model's score. The step's `decide` gives it a status and a reason."""
+    return Finding("unverified", "", score=round(score, 3), by="model")

@@ -27,11 +27,7 @@ def _latency_budget(settings: Settings) -> str:
     return f"the {default}budget of {settings.budgets.latency_s:g} s"
 
 
-@check(
-    family="operational",
-    reads=("latency_s",),
-    parameters=_latency_budget,
-)
+@check(family="operational", reads=("latency_s",), parameters=_latency_budget)
 def latency(reply: Reply, settings: Settings) -> Finding:
     """Did the reply come within the latency budget?"""
     if reply.latency_s is None:
@@ -81,11 +77,7 @@ def cost(reply: Reply, settings: Settings) -> Finding:
     return Finding(status, reason, value=cost.usd, unit="dollars")
 
 
-@check(
-    family="operational",
-    reads=("error", "answer", "tool_calls", "stopped_by"),
-    needs_answer=False,
-)
+@check(family="operational", reads=("error", "answer", "tool_calls", "stopped_by"), needs_answer=False)
 def errors(reply: Reply) -> Finding:
     """Did the request succeed, with a whole answer?"""
     if reply.error:
@@ -157,11 +149,7 @@ def _unused_chunks(reply: Reply) -> Finding | None:
     return Finding("fail", reason, evidence, score=share)
 
 
-@check(
-    family="operational",
-    reads=("answer", *SOURCE_FIELDS),
-    needs_answer=False,
-)
+@check(family="operational", reads=("answer", *SOURCE_FIELDS), needs_answer=False)
 def token_efficiency(reply: Reply) -> Finding:
     """Were tokens wasted on a loop, or on sources that went unused?"""
     if waste := _repeated_call(reply) or _repeated_text(reply.answer or "") or _unused_chunks(reply):

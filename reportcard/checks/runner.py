@@ -8,7 +8,7 @@ from zlib import crc32
 from pydantic import TypeAdapter, ValidationError
 
 from reportcard.backends.local import ModelUnavailable
-from reportcard.checks.base import Check, ModelStep, status_of
+from reportcard.checks.base import Check, ModelStep, not_recorded, status_of
 from reportcard.config import Settings
 from reportcard.config.loading import describe_faults
 from reportcard.digest import digest
@@ -18,6 +18,7 @@ SkipModel = Callable[[str, Reply], bool]
 """Given the name of a check and a reply, whether the model step is left out."""
 
 _FINDING = TypeAdapter(Finding)
+_NO_ANSWER = "so there is no answer to check."
 
 
 def fingerprint(check: Check, settings: Settings) -> str:
@@ -115,9 +116,8 @@ class _CheckRun:
                 for place, found in enumerate(findings)
                 if found.awaiting == "model" and not self._skip_model(self._check.name, replies[place])
             ]
-            for place, found in zip(
-                waiting, self._by_model(model, [replies[n] for n in waiting]), strict=True
-            ):
+            measured = self._by_model(model, [replies[n] for n in waiting])
+            for place, found in zip(waiting, measured, strict=True):
                 # A rule's failure stands while the model is missing.
                 if not (found.awaiting == "model" and findings[place].status == "fail"):
                     findings[place] = found
@@ -131,12 +131,10 @@ class _CheckRun:
                 reason = "Rules cannot decide this; the local model has not run."
                 return Finding("unverified", reason, awaiting="model")
             if finding is None and check.rubric:
-                return self._left_to_judge()
+                return _left_to_judge()
             finding = finding if finding and check.built_in else self._from_user(finding)
             partial = self._also_needs_judge and self._also_needs_judge(reply)
-            return (
-                self._left_to_judge() if partial and finding.status in ("pass", "not_applicable") else finding
-            )
+            return _left_to_judge() if partial and finding.status in ("pass", "not_applicable") else finding
         except Exception as error:
             return _broke(error)
 
@@ -153,18 +151,10 @@ class _CheckRun:
         if not (check.needs_answer and "answer" in check.reads) or reply.answer:
             return None
         if reply.error:
-            return Finding("not_applicable", "The request failed, so there is no answer to check.")
+            return Finding("not_applicable", f"The request failed, {_NO_ANSWER}")
         if reply.stopped_by:
-            return Finding(
-                "not_applicable", "A guardrail stopped the request, so there is no answer to check."
-            )
-        if reply.answer is None:
-            return Finding("unverified", f"The answer was not recorded. {reply.content_hint or ''}".strip())
-        return None
-
-    @staticmethod
-    def _left_to_judge() -> Finding:
-        return Finding("unverified", "Only a judge can decide this, and none has yet.", awaiting="judge")
+            return Finding("not_applicable", f"A guardrail stopped the request, {_NO_ANSWER}")
+        return not_recorded("answer", reply) if reply.answer is None else None
 
     def _by_model(self, model: ModelStep, replies: Sequence[Reply]) -> Sequence[Finding]:
         """If the step breaks, the batch is halved until only the replies that break it are errors."""
@@ -231,6 +221,10 @@ def _storable(finding: object) -> Finding:
         return _FINDING.validate_json(_FINDING.dump_json(finding, warnings=False))
     except ValidationError as error:
         raise ValueError("; ".join(describe_faults(error))) from error
+
+
+def _left_to_judge() -> Finding:
+    return Finding("unverified", "Only a judge can decide this, and none has yet.", awaiting="judge")
 
 
 def _broke(error: Exception) -> Finding:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from itertools import accumulate, combinations, permutations, product
 
+from reportcard.text.comparison import kind_of
 from reportcard.text.quantities import Quantity
 from reportcard.text.units import DAY_S
 
@@ -25,6 +26,20 @@ def follows_from(result: Quantity, at_hand: Sequence[Quantity], known: Sequence[
 def may_follow_from(result: Quantity, operands: Sequence[Quantity], year: int) -> bool:
     """In up to two steps. Only the first few operands of each kind are tried."""
     return _follows(result, operands, year, _in_two_steps)
+
+
+def results_of(value: Quantity, operand: Quantity) -> list[float]:
+    """What one step makes of a price or an allowance. Unlike `follows_from`, it never divides."""
+    if kind_of(operand) == kind_of(value):
+        times = [] if value.unit else [operand.value * value.value]
+        return [operand.value + value.value, abs(operand.value - value.value), *times]
+    if kind_of(value) in ("duration", "%", "date", "time") or operand.is_money:
+        return []
+    if operand.unit == "%":
+        return [value.value * (1 + sign * operand.value / 100) for sign in (-1, 1)]
+    # A price or an allowance by the day or month, for a week or a year.
+    periods = {"s": operand.value / DAY_S, "month": operand.value}.get(operand.unit, operand.written)
+    return [value.value * operand.written, value.value * periods]
 
 
 def is_rounded(result: Quantity, exact: Quantity) -> bool:

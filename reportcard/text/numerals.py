@@ -5,6 +5,9 @@ import re
 LATIN = r"0-9A-Za-z_À-ÖØ-öø-ɏЀ-ӿ"
 """Characters of scripts that set words apart. In Japanese or Chinese a number touches its neighbours."""
 
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("￥￡", "¥£")
+"""For `str.translate`: from the wide digits and signs of Japanese and Chinese text to the usual ones."""
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"

@@ -9,6 +9,7 @@ from reportcard.text.dates import dates, times
 from reportcard.text.numerals import (
     COUNTING_WORDS,
     DIGITS,
+    FULL_WIDTH,
     HAN_NUMBER,
     HAN_WORDS,
     IN_WORDS,
@@ -42,9 +43,8 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _RANGE = re.compile(r" ?[-–—~〜至到] ?|から| (?:to|or|and|bis|oder|a|à|y|e|et|o|ou) ")
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"} | {
-    0xFFE5: ord("¥")
-}
+# In running text, a wide comma parts clauses and never groups digits.
+_FULL_WIDTH = FULL_WIDTH | {ord("，"): ord("，")}
 _LATEX_GROUPING = re.compile(r"\d{1,3}(?:(?:\{,\}|\\,|,\\!)\d{3})+(?:\.\d+)?")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d{1,9})\}\{([1-9]\d{0,8})\}")
 _LATEX_DOLLARS = re.compile(r"(?<!\\)\$(?=\\[a-z]|\d[^$\n]{0,40}[\\{^][^$\n]{0,40}\$)")

@@ -5,21 +5,11 @@ from dataclasses import replace
 
 from reportcard.backends.claims import claim_model
 from reportcard.backends.embeddings import EMBEDDING_MODEL, similarities
-from reportcard.checks.base import ModelStep, check, status_of
+from reportcard.checks.base import SOURCE_FIELDS, ModelStep, check, not_recorded, status_of
+from reportcard.checks.quality import topics
 from reportcard.checks.quality.acts import ACTS_HEAD
-from reportcard.checks.quality.relevance.topics import (
-    ON_TOPIC,
-    declines,
-    drawn_on,
-    is_explicit,
-    is_task_on_sources,
-    names_a_subject,
-    subject_of,
-    subject_of_source,
-    text_of,
-    wordings_of_question,
-)
 from reportcard.checks.quality.retrieval_recall import rank_of
+from reportcard.checks.quality.topics import CLOSE, ON_TOPIC, source_texts, source_used, subject_of
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
@@ -28,7 +18,6 @@ from reportcard.text.language import is_readable
 
 _THRESHOLDS = Thresholds(fail_below=0.25, pass_from=0.25)
 _UNRELATED = 0.1
-_CLOSE = 0.35
 _VERY_MANY = 25
 _OF_THE_BEST = 0.45
 
@@ -38,13 +27,11 @@ def _nothing_to_compare(reply: Reply, _: Settings) -> str | None:
         return "The call failed, so no answer used the sources."
     if not reply.contexts:
         return "There was no retrieval." if reply.contexts is None else "Retrieval found nothing."
-    if reply.question is not None and not names_a_subject(reply.question):
+    if reply.question is not None and not topics.names_a_subject(reply.question):
         return "The customer's message names no subject to search for."
-    return (
-        "The sources were given with the task, and not found by a search."
-        if is_task_on_sources(reply)
-        else None
-    )
+    if topics.is_task_on_sources(reply):
+        return "The sources were given with the task, and not found by a search."
+    return None
 
 
 def _plainly_relevant(reply: Reply) -> set[int]:
@@ -54,22 +41,22 @@ def _plainly_relevant(reply: Reply) -> set[int]:
     if reply.expected_sources and not expected:
         return set()
     enough = max(1, min(2, len(asked)), len(asked) / 3)
-    shared = (len(asked & subject_of_source(text_of(context))) for context in contexts)
+    shared = (len(asked & subject_of(text)) for text in source_texts(reply))
     relevant = expected | {place for place, count in enumerate(shared) if count >= enough}
-    texts = list(map(text_of, contexts))
-    return relevant | {place for text in reply.reference[:3] if (place := drawn_on(text, texts)) is not None}
+    return relevant | {
+        place for text in reply.reference[:3] if (place := source_used(text, reply)) is not None
+    }
 
 
 def _measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    comparisons = [(wordings_of_question(one), list(map(text_of, one.contexts or ()))) for one in replies]
+    comparisons = [(topics.wordings_of_question(one), source_texts(one)) for one in replies]
     nearness = similarities(comparisons, settings)
     return [_measured(reply, near, settings) for reply, near in zip(replies, nearness, strict=True)]
 
 
 def _measured(reply: Reply, of_sources: list[float], settings: Settings) -> Finding:
-    texts = list(map(text_of, reply.contexts or ()))
-    # A short question can hide its language, which the answer then gives away.
-    if not all(map(is_readable, (f"{reply.question} {reply.answer or ''}", *texts))):
+    # A question can be too short to show its language, so the answer is read with it.
+    if not all(map(is_readable, (f"{reply.question} {reply.answer or ''}", *source_texts(reply)))):
         return Finding(
             "unverified", "The local model does not read the language of the question or a source."
         )
@@ -77,33 +64,31 @@ def _measured(reply: Reply, of_sources: list[float], settings: Settings) -> Find
     missed = bool(reply.expected_sources) and not relevant
     # Among very many texts of one business, several are loosely on topic by chance.
     is_strict = missed or len(of_sources) >= _VERY_MANY
-    bar = max(_CLOSE if is_strict else ON_TOPIC, _OF_THE_BEST * max(of_sources))
+    bar = max(CLOSE if is_strict else ON_TOPIC, _OF_THE_BEST * max(of_sources))
     relevant |= {place for place, near in enumerate(of_sources) if near >= bar}
     if not missed and reply.answer:
         relevant |= _proven_by_answer(reply, of_sources, settings)
         if not relevant and any(call.result for call in reply.tool_calls):
             return Finding("not_applicable", "The request needed a tool, not the retrieved sources.")
         # The knowledge base may simply hold nothing on this; only an expectation says that it does.
-        if not relevant and not reply.reference and declines(reply, settings):
+        if not relevant and not reply.reference and topics.declines(reply, settings):
             reason = "No retrieved source covers this, and the answer uses none."
             return Finding("not_applicable", reason, details={"uncovered": True})
-        if not relevant and not reply.reference and not is_explicit(reply.question or ""):
+        if not relevant and not reply.reference and not topics.is_explicit(reply.question or ""):
             return Finding("not_applicable", "The customer made a remark, not a question to search for.")
     return replace(_finding(reply, relevant), by="model")
 
 
 def _proven_by_answer(reply: Reply, of_sources: list[float], settings: Settings) -> set[int]:
     """The source that the answer came from, given any further sign that it fits the question."""
-    question, texts = reply.question or "", list(map(text_of, reply.contexts or ()))
-    answer = prose_of(reply.answer or "")
-    used = drawn_on(answer, texts)
-    if used is None:
+    question, answer = reply.question or "", prose_of(reply.answer or "")
+    if (used := source_used(answer, reply)) is None:
         return set()
     fits = (
         of_sources[used] == max(_UNRELATED, *of_sources)
-        or subject_of(question) & subject_of_source(texts[used])
-        or not is_explicit(question)
-        or similarities([(wordings_of_question(reply), [answer])], settings)[0][0] >= ON_TOPIC
+        or subject_of(question) & subject_of(source_texts(reply)[used])
+        or not topics.is_explicit(question)
+        or similarities([(topics.wordings_of_question(reply), [answer])], settings)[0][0] >= ON_TOPIC
     )
     return {used} if fits else set()
 
@@ -128,17 +113,7 @@ def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
 
 @check(
     family="quality",
-    reads=(
-        "question",
-        "answer",
-        "history",
-        "contexts",
-        "tool_calls",
-        "expected_sources",
-        "reference",
-        "system",
-        "timestamp",
-    ),
+    reads=("answer", "expected_sources", "reference", "timestamp", *SOURCE_FIELDS),
     needs_answer=False,
     nothing_to_check=_nothing_to_compare,
     parameters=lambda settings: settings.thresholds.get("context_relevance"),
@@ -154,7 +129,7 @@ def _decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
 def context_relevance(reply: Reply, settings: Settings) -> Finding | None:
     """Are the retrieved sources about the question?"""
     if reply.question is None:
-        return Finding("unverified", f"The question was not recorded. {reply.content_hint or ''}".strip())
+        return not_recorded("question", reply)
     if not any(context.text for context in reply.contexts or ()):
         return Finding("unverified", "The texts of the retrieved sources were not recorded.")
     finding = _finding(reply, _plainly_relevant(reply))

@@ -40,11 +40,7 @@ def _plain(text: str) -> str:
     return " ".join(folded(text).split())
 
 
-@check(
-    family="quality",
-    reads=("expected_sources", *SOURCE_FIELDS),
-    nothing_to_check=_nothing_expected,
-)
+@check(family="quality", reads=("expected_sources", *SOURCE_FIELDS), nothing_to_check=_nothing_expected)
 def retrieval_recall(reply: Reply) -> Finding:
     """Did retrieval find the sources that the question needs?"""
     if reply.contexts is None:

@@ -246,3 +246,14 @@ def test_a_lone_number_answers_the_case_asked_about_despite_another_topics_word(
     table = HEADER + "course,cost,evening,evening,£90\nexam,exam,b1,B1,£160\nexam,exam,c1,C1,£210\n"
 
     assert check("How much is the C1 exam?", f"It costs {price}.", table).status == status
+
+
+def test_a_number_in_words_of_another_language_is_checked():
+    table = HEADER + "post,Lieferung,,,2 days\n"
+
+    assert check("Lieferung?", "Die Lieferung dauert zwei Tage.", table).status == "pass"
+    assert check("Lieferung?", "Die Lieferung dauert drei Tage.", table).status == "fail"
+
+
+def test_a_wide_pound_sign_is_money():
+    assert check("Wrapping?", "It is ￡４.").status == "fail"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from reportcard.backends.entailment import Entailment, entailments
 from reportcard.checks.quality.correctness.overlap import Overlap
-from reportcard.checks.quality.correctness.stance import is_negative, stance
 from reportcard.config import Settings
 from reportcard.text.sentences import sentences
+from reportcard.text.stance import is_negative, stance
 
 _QUESTION_WORDS = 30
 _ANSWER_WORDS = 60
@@ -25,7 +25,7 @@ class MeaningScores(NamedTuple):
     entails: float
     contradicts: float
     contradicts_sentence: float
-    """The model's word counts for more on a statement than on a name."""
+    """A contradiction counts for more when the reference is a statement, not a name."""
 
 
 # Fitted by benchmarks/fit_correctness.py.

@@ -121,11 +121,8 @@ class Overlap:
         """With its values as the answer writes them, since a model takes 3pm to contradict 15:00."""
         text = self.reference.text
         for value in reversed(self.reference.values[:20]):
-            equal = (
-                other
-                for other in self.answer.values
-                if (other.unit or value.unit == "time") and _among(other, [value])
-            )
+            alike = (other for other in self.answer.values if other.unit or value.unit == "time")
+            equal = (other for other in alike if _among(other, [value]))
             if value.unit and (same := next(equal, None)):
                 text = text[: value.start] + self.answer.text[same.start : same.end] + text[value.end :]
         return text
@@ -158,9 +155,8 @@ class Overlap:
         for missing, rival in self.rivals:
             is_the_point = missing == self.key_values[0] and (missing.unit or not self.key_words)
             word = self.reference.word_before(missing)
-            if (is_the_point and _kind(missing) not in given) or (
-                word and word == self.answer.word_before(rival)
-            ):
+            follows_same_word = word and word == self.answer.word_before(rival)
+            if follows_same_word or (is_the_point and _kind(missing) not in given):
                 return missing, rival
         return None
 
@@ -178,7 +174,7 @@ class Overlap:
 
 
 def overlaps(reply: Reply) -> list[Overlap]:
-    """One for each reference, the best met first. Words in brackets are optional."""
+    """One for each reference, the best matched first. Words in brackets are optional."""
     answer, question = ParsedText(without_reasoning(reply.answer or "")), ParsedText(reply.question or "")
     readings = (text.strip() for full in reply.reference for text in (full, _ASIDE.sub("", full)))
     found = [Overlap(ParsedText(text), answer, question) for text in dict.fromkeys(readings) if text]

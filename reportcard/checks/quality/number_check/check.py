@@ -1,10 +1,10 @@
 """Does each number agree with the row of the table of facts that applies?"""
 
-from reportcard.checks.base import check, quoted
+from reportcard.checks.base import SOURCE_FIELDS, check, quoted
 from reportcard.checks.quality.number_check.figures import MOST_FIGURES, TooManyFigures
-from reportcard.checks.quality.number_check.table import FactTable, load_facts
 from reportcard.checks.quality.number_check.verdicts import NumberVerdict, verdicts_on
 from reportcard.config import Settings
+from reportcard.facts import FactTable, load_facts
 from reportcard.model import Evidence, Finding, Reply
 
 
@@ -14,28 +14,6 @@ def _table_fingerprint(settings: Settings) -> str | None:
 
 def _no_table(_: Reply, settings: Settings) -> str | None:
     return None if settings.facts.table else "No table of facts is set."
-
-
-def _inspect(reply: Reply, table: FactTable) -> Finding:
-    try:
-        verdicts = verdicts_on(reply, table)
-    except TooManyFigures:
-        return Finding("unverified", f"The answer has more than the limit of {MOST_FIGURES} numbers.")
-    if not verdicts:
-        return Finding("not_applicable", "The answer gives no number on a topic of the table of facts.")
-
-    wrong = [verdict for verdict in verdicts if verdict.outcome != "match"]
-    worst = min(
-        wrong, key=lambda verdict: (verdict.outcome == "no_row", bool(verdict.case)), default=verdicts[0]
-    )
-    details = {"outcome": worst.outcome, "row": None if worst.outcome == "no_row" else worst.fact.row}
-    reason, evidence = _reason(worst, table), list(map(_evidence, verdicts))
-    # A source may know what the table does not: that Paris is in the EU.
-    if worst.case and any(worst.case.lower() in context.text.lower() for context in reply.contexts or ()):
-        return Finding("unverified", reason, evidence, details=details)
-    return Finding(
-        "fail" if wrong else "pass", reason, evidence, 1 - len(wrong) / len(verdicts), details=details
-    )
 
 
 def _reason(verdict: NumberVerdict, table: FactTable) -> str:
@@ -59,11 +37,29 @@ def _evidence(verdict: NumberVerdict) -> Evidence:
 
 @check(
     family="quality",
-    reads=("question", "answer", "history", "system", "contexts", "tool_calls"),
+    reads=("answer", *SOURCE_FIELDS),
     nothing_to_check=_no_table,
     parameters=_table_fingerprint,
 )
 def number_check(reply: Reply, settings: Settings) -> Finding:
     """Does each number agree with the row of the table of facts that applies?"""
     assert settings.facts.table
-    return _inspect(reply, load_facts(settings.facts.table))
+    table = load_facts(settings.facts.table)
+    try:
+        verdicts = verdicts_on(reply, table)
+    except TooManyFigures:
+        return Finding("unverified", f"The answer has more than the limit of {MOST_FIGURES} numbers.")
+    if not verdicts:
+        return Finding("not_applicable", "The answer gives no number on a topic of the table of facts.")
+
+    wrong = [verdict for verdict in verdicts if verdict.outcome != "match"]
+    worst = min(
+        wrong, key=lambda verdict: (verdict.outcome == "no_row", bool(verdict.case)), default=verdicts[0]
+    )
+    details = {"outcome": worst.outcome, "row": None if worst.outcome == "no_row" else worst.fact.row}
+    reason, evidence = _reason(worst, table), list(map(_evidence, verdicts))
+    # A source may know what the table does not: that Paris is in the EU.
+    if worst.case and any(worst.case.lower() in context.text.lower() for context in reply.contexts or ()):
+        return Finding("unverified", reason, evidence, details=details)
+    score = 1 - len(wrong) / len(verdicts)
+    return Finding("fail" if wrong else "pass", reason, evidence, score, details=details)

@@ -7,13 +7,13 @@ from math import isclose
 
 from reportcard.checks.quality.number_check.figures import Figure
 from reportcard.checks.quality.number_check.matching import RowFinder
-from reportcard.checks.quality.number_check.table import Fact
+from reportcard.facts import Fact
 from reportcard.model import Reply
-from reportcard.text.comparison import kind_of, roughly_same
+from reportcard.text.arithmetic import results_of
+from reportcard.text.comparison import roughly_same
 from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.sentences import sentences
 from reportcard.text.terms import content_stems
-from reportcard.text.units import DAY_S
 
 _AGREES = re.compile(r"\W*(?:yes|yep|correct|exactly|that['’]s (?:right|correct)|you['’]re right)\b", re.I)
 _ASSERTS = re.compile(r"(?:\b(?:is|are|costs?|charge|of|have|get|takes?)|['’]s)(?: indeed| still)? \W{0,2}$")
@@ -64,7 +64,7 @@ class Exemptions:
             for amount in self._customers_numbers[:_MOST_OPERANDS]
             if amount.is_money
             for rate in rates[:_MOST_OPERANDS]
-            for result in _results(amount, rate)
+            for result in results_of(amount, rate)
         )
 
     def is_computed_from(self, figure: Figure, fact: Fact) -> bool:
@@ -75,7 +75,7 @@ class Exemptions:
             others += quantities("2")
         operands = [*self._customers_numbers, *others, *self._tool_numbers][:_MOST_OPERANDS]
         values = fact.quantities[:1]
-        results = [result for value in values for one in operands for result in _results(value, one)]
+        results = [result for value in values for one in operands for result in results_of(value, one)]
         if figure.quantity.is_money:
             sentence = self._finder.answer[slice(*figure.sentence)].lower()
             shares = [share for word, share in _SHARES.items() if word in sentence]
@@ -126,16 +126,3 @@ class Exemptions:
 def _numbered_sentences(text: str) -> list[tuple[set[str], list[Quantity]]]:
     found = ((sentence.text, quantities(sentence.text)) for sentence in sentences(text))
     return [(content_stems(sentence), numbers) for sentence, numbers in found if numbers]
-
-
-def _results(value: Quantity, operand: Quantity) -> list[float]:
-    if kind_of(operand) == kind_of(value):
-        times = [] if value.unit else [operand.value * value.value]
-        return [operand.value + value.value, abs(operand.value - value.value), *times]
-    if kind_of(value) in ("duration", "%", "date", "time") or operand.is_money:
-        return []
-    if operand.unit == "%":
-        return [value.value * (1 + sign * operand.value / 100) for sign in (-1, 1)]
-    # A price or an allowance by the day or month, for a week or a year.
-    periods = {"s": operand.value / DAY_S, "month": operand.value}.get(operand.unit, operand.written)
-    return [value.value * operand.written, value.value * periods]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from reportcard.checks.quality.number_check.table import Fact
+from reportcard.facts import Fact
 from reportcard.text.comparison import days_in, kind_of, roughly_same
 from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.sentences import sentences
@@ -16,6 +16,7 @@ Extent = tuple[int, int]
 MOST_FIGURES = 300
 
 _FAR_APART = 60
+_RANGE_MARKS = ("-", "–", "to")
 _MARKUP = re.compile(r"\[\d{1,3}(?:, ?\d{1,3}){0,9}\]|https?://\S+|[\u00a0\u202f](?=\D)")
 _BREAKS = [
     re.compile(mark, re.IGNORECASE)
@@ -29,13 +30,6 @@ _BREAKS = [
 ]
 _DISOWNED = re.compile(
     r"(?:\bnot|n['’]t|\bno longer|\binstead of|\brather than|\bused to be|\b(?:up|down) from) \W{0,2}$", re.I
-)
-_FIGURE_STEMS = frozenset(
-    stems("""
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety dozen hundred thousand
-    million billion minute hour day week fortnight month year noon midday midnight
-    """)
 )
 _PER = re.compile(r"\b(?:per|for (?:each|every)) \W{0,2}$")
 _PAST = re.compile(r" (?:ago|old)\b")
@@ -82,20 +76,15 @@ class Figure:
 
 
 def _far_apart(one: Quantity, other: Quantity) -> bool:
-    """A minute is no mistake for 30 days; it is about something else."""
+    """Nobody writes "a minute" by mistake for "30 days", so that number is about something else."""
     if kind_of(one) != "duration":
         return False
     shorter, longer = sorted(map(days_in, (one, other)))
     return 0 < shorter * _FAR_APART < longer
 
 
-def may_hold_a_figure(answer: str) -> bool:
-    """A quick look that spares most answers a close reading."""
-    return any(word.isdigit() or word in _FIGURE_STEMS for word in stems(answer)) or not answer.isascii()
-
-
 def figures(answer: str) -> list[Figure]:
-    """Every number that the answer stands by: "not £5", "ten days ago" and "per £100" state no fact."""
+    """Every number that the answer states as a fact. "Not £5", "ten days ago" and "per £100" do not."""
     text = _MARKUP.sub(lambda markup: " " * len(markup[0]), answer)
     waiting = quantities(text)[::-1]
     if len(waiting) > MOST_FIGURES:
@@ -135,16 +124,12 @@ def _with_clauses(numbers: list[Quantity], text: str, sentence: Extent) -> Itera
         alike = [quantity for quantity in numbers if kind_of(quantity) == kind]
         start, group = sentence[0], [alike[0]]
         for one, other in pairwise(alike):
-            if not _is_range(text[one.end : other.start]):
+            if text[one.end : other.start].strip() not in _RANGE_MARKS:
                 cut = _cut(text, one.end, other.start)
                 yield from ((quantity, (start, cut)) for quantity in group)
                 start, group = cut, []
             group.append(other)
         yield from ((quantity, (start, sentence[1])) for quantity in group)
-
-
-def _is_range(between: str) -> bool:
-    return between.strip() in ("-", "–", "to")
 
 
 def _cut(text: str, start: int, end: int) -> int:

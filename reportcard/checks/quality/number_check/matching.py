@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from reportcard.checks.quality.number_check.figures import Extent, Figure, figures
-from reportcard.checks.quality.number_check.phrases import PhraseMatch
-from reportcard.checks.quality.number_check.table import Fact, FactTable
+from reportcard.facts import Fact, FactTable
 from reportcard.model import Reply
 from reportcard.text.answer import without_reasoning
 from reportcard.text.comparison import kind_of
+from reportcard.text.phrases import PhraseMatch
 from reportcard.text.terms import content_stems
 
 _EVERY_OTHER_CASE = re.compile(r"\b(?:others?|otherwise|else|elsewhere|the rest)\b", re.IGNORECASE)
@@ -67,13 +67,11 @@ class RowFinder:
     def topics_asked_with_a_case(self, figure: Figure) -> list[str]:
         """The topics of which the question selects a row that the figure could be stating."""
         names = (mention.name for mention in self._topics_asked[0])
-        cases = self._scopes_asked[0]
-        return [
-            name for name in names if any(map(figure.could_be, _selected(self.table.by_topic[name], cases)))
-        ]
+        rows = {name: _selected(self.table.by_topic[name], self._scopes_asked[0]) for name in names}
+        return [name for name in rows if any(map(figure.could_be, rows[name]))]
 
     def topics_near(self, figure: Figure, likely: list[str]) -> Iterator[str]:
-        """Further topics that can account for the figure, though they are too faint to fail it."""
+        """Further topics that can account for the figure, though the sign of them is too weak to fail it."""
         free = [mention.name for mention in self._free_topics(figure)]
         taken = {mention.name for mention in _within(self._topics, figure.sentence)}
         yield from free

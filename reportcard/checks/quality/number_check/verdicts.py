@@ -1,15 +1,14 @@
-"""Holds each number of an answer against the rows that it is about."""
+"""Compares each number of an answer with the rows that it is about."""
 
 import re
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from reportcard.checks.quality.number_check.exemptions import Exemptions
-from reportcard.checks.quality.number_check.figures import Figure, may_hold_a_figure
+from reportcard.checks.quality.number_check.figures import Figure
 from reportcard.checks.quality.number_check.matching import RowFinder
-from reportcard.checks.quality.number_check.table import Fact, FactTable
+from reportcard.facts import Fact, FactTable
 from reportcard.model import Reply
-from reportcard.text.answer import without_reasoning
 from reportcard.text.dates import MONTHS
 from reportcard.text.terms import FUNCTION_STEMS, stem, stems
 
@@ -27,16 +26,15 @@ class NumberVerdict(NamedTuple):
 
 def verdicts_on(reply: Reply, table: FactTable) -> list[NumberVerdict]:
     """One for each number on a topic of the table, in order."""
-    if not may_hold_a_figure(without_reasoning(reply.answer or "")):
-        return []
     finder = RowFinder(reply, table)
     exemptions = Exemptions(reply, finder)
     found = [_match(figure, finder, exemptions) for figure in finder.figures]
-    matches = [verdict for verdict in found if verdict]
-    pairs = zip(found, finder.figures, strict=True)
-    return list(
-        filter(None, (match or _fault(figure, finder, exemptions, matches) for match, figure in pairs))
-    )
+    matches = list(filter(None, found))
+    return [
+        verdict
+        for match, figure in zip(found, finder.figures, strict=True)
+        if (verdict := match or _fault(figure, finder, exemptions, matches))
+    ]
 
 
 def _match(figure: Figure, finder: RowFinder, exemptions: Exemptions) -> NumberVerdict | None:
@@ -51,11 +49,8 @@ def _match(figure: Figure, finder: RowFinder, exemptions: Exemptions) -> NumberV
         rows = finder.rows_for(figure, topic) if stated else []
         for row in stated:
             if row in rows or (not rows and topic in likely):
-                case = (
-                    None
-                    if rows or exemptions.was_looked_up(figure)
-                    else _unlisted_case(figure, finder, topic)
-                )
+                is_sure = rows or exemptions.was_looked_up(figure)
+                case = None if is_sure else _unlisted_case(figure, finder, topic)
                 return NumberVerdict("no_row" if case else "match", figure, row, case)
     return None
 
@@ -82,9 +77,7 @@ def _fault(
     beside = [figure] if rows else [one for one in finder.figures if one.sentence == figure.sentence]
     if is_settled or any(exemptions.is_another_fact(one, topic, rows) for one in beside):
         return None
-    return (
-        NumberVerdict("mismatch", figure, rows[0]) if rows else NumberVerdict("no_row", figure, all_rows[0])
-    )
+    return NumberVerdict("mismatch" if rows else "no_row", figure, (rows or all_rows)[0])
 
 
 def _is_given(row: Fact, matches: list[NumberVerdict]) -> bool:
@@ -100,11 +93,8 @@ def _unlisted_case(figure: Figure, finder: RowFinder, topic: str) -> str | None:
     by_name = any(word[:1].isupper() for row in finder.table.by_topic[topic] for word in row.scope_words)
     for before, word, traded in _CASE.findall(finder.turns[0]):
         word = word or traded
-        if (
-            stem(word) in FUNCTION_STEMS | topic_words
-            or word.lower() in MONTHS
-            or word.endswith(("day", "days"))
-        ):
+        is_date = word.lower() in MONTHS or word.endswith(("day", "days"))
+        if is_date or stem(word) in FUNCTION_STEMS | topic_words:
             continue
         is_name = word.istitle() and (by_name or f"in {word}" not in finder.turns[0])
         if is_name or (not word.istitle() and stem(before) in topic_words and stem(word) in repeated):

@@ -23,15 +23,11 @@ _NEGATION = re.compile(
     r"|ません|ない|なく|[不没沒非无無]|않|아니|없",
     re.IGNORECASE,
 )
-
-
 _DENIAL = re.compile(
     r"(?:n['’]t|\bnot|\bnever|\bno longer|\brather than|\binstead of|\bnicht|\bpas|\bno es|\bnão é)"
     r"(?: (?:be|in|on|at|by|the|an?)){0,3} \W{0,2}$",
     re.IGNORECASE,
 )
-
-
 _RETRACTION = re.compile(
     r"[^.,;]{1,60}?(?:[.,;] (?:but |however,? )?(?:that|this|which|it))?(?: is|['’]s| was) "
     r"(?:wrong|incorrect|false|not (?:true|right|correct|the case)|"

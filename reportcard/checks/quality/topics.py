@@ -1,18 +1,20 @@
-"""What a question is about, and which texts an answer draws on."""
+"""What a question is about, and which source an answer uses. The two relevance checks share this."""
 
 import re
-from functools import lru_cache
 
 from reportcard.checks.quality.acts import opening_acts
 from reportcard.checks.quality.groundedness.claims import claims
 from reportcard.checks.quality.groundedness.reader import AnswerReader
 from reportcard.config import Settings
-from reportcard.model import Context, Reply
+from reportcard.model import Reply
+from reportcard.text.caching import cached_if_short
 from reportcard.text.language import language_of
 from reportcard.text.terms import UNSPACED, content_stems
 
 ON_TOPIC = 0.2
 """The similarity from which a text is on the subject of a question."""
+CLOSE = 0.35
+"""The similarity from which that needs no further sign."""
 
 _SHORT = 6
 """An answer of more sentences than this is more than courtesy."""
@@ -34,15 +36,16 @@ _POINTS_AT_MATERIAL = re.compile(
 )
 
 
-def subject_of(text: str) -> set[str]:
+@cached_if_short
+def subject_of(text: str) -> frozenset[str]:
     """The words of a text that say what it is about.
 
-    In other languages than English the short ones are taken for grammar, and two characters for a word.
+    Outside English, short words count as grammar. In Japanese and Chinese, two characters count as a word.
     """
     words = content_stems(text) - _COURTESY
-    if language_of(text) in ("en", None) and not _UNSPACED.search(text):
-        return words
-    return {word for word in words if len(word) > 4 or word.isdigit()} | set(_IDEOGRAPHS.findall(text))
+    if language_of(text) not in ("en", None) or _UNSPACED.search(text):
+        words = {word for word in words if len(word) > 4 or word.isdigit()} | set(_IDEOGRAPHS.findall(text))
+    return frozenset(words)
 
 
 def names_a_subject(question: str) -> bool:
@@ -67,20 +70,14 @@ def wordings_of_question(reply: Reply) -> list[str]:
     return [question, *(f"{turn[-400:]} {question}" for turn in earlier[-2:])]
 
 
-def text_of(context: Context) -> str:
-    return f"{context.title}. {context.text}" if context.title else context.text
+def source_texts(reply: Reply) -> list[str]:
+    return [f"{one.title}. {one.text}" if one.title else one.text for one in reply.contexts or ()]
 
 
-@lru_cache(maxsize=2048)
-def subject_of_source(text: str) -> frozenset[str]:
-    """Remembered, as an application retrieves the same few texts again and again."""
-    return frozenset(subject_of(text))
-
-
-def drawn_on(answer: str, texts: list[str]) -> int | None:
-    """The place of the text that holds most of the answer's words, if any holds a fair part."""
-    words = subject_of(answer)
-    shared = [len(words & subject_of_source(text)) for text in texts]
+def source_used(text: str, reply: Reply) -> int | None:
+    """The place of the retrieved source that holds most of the text's words, if any holds enough."""
+    words = subject_of(text)
+    shared = [len(words & subject_of(source)) for source in source_texts(reply)]
     most = max(shared, default=0)
     enough = 1 if len(words) <= 2 else 2 if len(words) <= 6 else 3
     return shared.index(most) if most >= enough else None

@@ -1,1 +1,0 @@
-"""The `relevance` check, and how it tells what a question is about."""
