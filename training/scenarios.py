@@ -79,7 +79,9 @@ def _add(text: str, scenario: Scenario) -> bool:
     elif kind == "SRC":
         scenario.sources.append(unfolded)
     elif kind == "TOOL" and (call := _CALL.fullmatch(rest)):
-        outcome = {"error": call[3][6:]} if call[3].startswith("ERROR") else {"result": call[3]}
+        # In JSON, a line break stays escaped.
+        result = call[3] if call[3].startswith(("{", "[")) else call[3].replace("\\n", "\n")
+        outcome = {"error": result[6:]} if result.startswith("ERROR") else {"result": result}
         scenario.sources.append({"name": call[1], "arguments": json.loads(call[2] or "{}")} | outcome)
     elif kind in _ROLES:
         scenario.fields["history"].append({"role": _ROLES[kind], "content": unfolded})

@@ -125,7 +125,7 @@ def _in_two_steps(result: Quantity, operands: Sequence[Quantity]) -> Iterator[fl
         yield from (price * whole / per for price, whole, per in permutations(own[:5], 3) if per)
         rates = [q.value / 100 for q in operands if q.unit == "%"][:3]
         yield from (amount * rate + fee for rate in rates for amount, fee in permutations(own[:6], 2))
-        yield from (amount * 12 for amount in own)  # A year of monthly payments.
+        yield from (amount * months for amount in own for months in (12, 1 / 12))  # A year, or a month of it.
         yield from (q.value / 100 for q in operands if not q.unit)  # Stored in cents.
     if result.unit == "%":
         yield from (100 - rate for rate in own)

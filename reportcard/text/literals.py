@@ -13,7 +13,9 @@ _LINK = (
     rf"|(?:[a-z\d-]{{2,63}}\.){{1,5}}(?:com|org|net|gov|edu|io|uk|de|es|fr|jp|cn|br|example)(?![{LATIN}]){_PATH}"
 )
 _NO_PHONE = r"(?!\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}\b|\d{3,5} ?- ?\d{3,5}\b(?!-)|[1-9]\d{0,2}(?: \d00)+\b)"
-_PHONE = rf"{_NO_PHONE}(?:\+|\(|(?=0)|(?=\d{{1,4}}-))\d(?:[ ()-]{{0,2}}\d){{7,20}}"
+# Opening hours often follow a number: "(7am to 7pm)", "9:00", "24/7" or "24 hours".
+_PHONE_END = rf"(?![{LATIN}]|[:/]\d|(?<=\D\d\d) hours|(?<=\D\d) days|(?<=\(\d)|(?<=\(\d\d))"
+_PHONE = rf"{_NO_PHONE}(?:\+|\(|(?=0)|(?=\d{{1,4}}-))\d(?:[ ()-]{{0,2}}\d){{7,20}}{_PHONE_END}"
 _CODE = (
     r"(?!(?:USD|EUR|GBP|JPY|CNY|CHF)\d)(?:[A-Z]{1,6}[-_]?\d[A-Z\d-]{2,30}|\d{1,2}[A-Z]{1,4}\d[A-Z\d]{2,30}"
     rf"|[a-z]{{2,20}}(?:_[a-z]{{2,20}}){{0,3}}_\d{{3,20}}|\d{{7,30}}(?![.,]\d))(?![{LATIN}])"

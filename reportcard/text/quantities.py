@@ -42,6 +42,7 @@ _QUANTITY = re.compile(
     r"(?P<period>minute|hour|(?:working |business )?day|week|fortnight|month|year)\b",
     re.IGNORECASE,
 )
+_COUNT = re.compile(rf"(?i)\b(?:{'|'.join(COUNTING_WORDS)})\b|(?P<han>{HAN_WORDS})")
 _RANGE = re.compile(r" ?[-–—~〜至到] ?|から| (?:to|or|and|bis|oder|a|à|y|e|et|o|ou) ")
 # In running text, a wide comma parts clauses and never groups digits.
 _FULL_WIDTH = FULL_WIDTH | {ord("，"): ord("，")}
@@ -100,6 +101,15 @@ def quantities(text: str) -> list[Quantity]:
         characters[quantity.start : quantity.end] = "\0" * (quantity.end - quantity.start)
     found += _with_shared_units(_joined(_numbers("".join(characters)), text), text)
     return sorted(found, key=lambda quantity: quantity.start)
+
+
+def counts_in_words(text: str) -> list[Quantity]:
+    """As in "cinco etapas" or "三件". `quantities` leaves them out, since many are other words too."""
+    counts = (
+        (match, COUNTING_WORDS.get(match[0].lower()) or value_of_han(match["han"] or ""))
+        for match in _COUNT.finditer(text)
+    )
+    return [Quantity(*match.span(), count, "", count) for match, count in counts]
 
 
 def _in_plain_spelling(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
 
+from reportcard.text.dates import MONTHS
 from reportcard.text.language import language_of
 from reportcard.text.terms import UNSPACED
 
@@ -15,6 +16,15 @@ _BULLET = re.compile(r"\s*(?:(?:[-*+•▪◦>]|#{1,6}|\(?\d{1,2}[.)])\s+)*")
 _TRAILING = re.compile(r"(?:(?<!\s)[*_]{1,3})?(?: ?\[[^\[\]]{1,80}\](?!\()){0,12}\.?\s*")
 # Only after a number or a short word does it depend on the language whether a full stop ends the sentence.
 _DOUBTFUL_STOP = re.compile(r"(?:\d|\b\w{1,4})\. \S")
+# sentencex ends a sentence at the ordinal in "im 3. Stock" or "1. April,", and at "M. Weber".
+_FALSE_STOPS = {
+    "de": re.compile(
+        r"(?i)\b(?:[ai]m|vom|zu[mr]|beim|ab|d[ae][mnrs]|die|jede[mnrs]?) \d{1,2}\."
+        rf"|\d\.(?= (?:{'|'.join(MONTHS)})\b)"
+    ),
+    "fr": re.compile(r"\bMM?\."),
+    **dict.fromkeys(("es", "pt"), re.compile(r"\b(?:Av|Avda|R)\.")),
+}
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -56,9 +66,11 @@ def windows(sentence: Sentence) -> Iterator[Sentence]:
 
 def _ends(text: str, start: int, end: int, language: str) -> Iterator[int]:
     line = _SURROGATE.sub("?", text[start:end]).replace("\r", " ").replace("\n", " ")
+    pattern = _FALSE_STOPS.get(language)
+    false_stops = {match.end() for match in pattern.finditer(line)} if pattern else set()
     for boundary in get_sentence_boundaries(language, line)[:-1]:
         stop = boundary["start_index"] + len(boundary["text"].rstrip())
-        if trailing := _TRAILING.match(text, start + stop, end):
+        if stop not in false_stops and (trailing := _TRAILING.match(text, start + stop, end)):
             yield trailing.end()
     yield end
 

@@ -22,6 +22,11 @@ from reportcard.text.sentences import sentences
             "Das Paket kommt am 3. Mai bei Ihnen an. Danke!",
             ["Das Paket kommt am 3. Mai bei Ihnen an.", "Danke!"],
         ),
+        (
+            "Wir sind ab 1. April, also bald, im 3. Stock. Es ist Zimmer 12. Bitte klingeln Sie.",
+            ["Wir sind ab 1. April, also bald, im 3. Stock.", "Es ist Zimmer 12.", "Bitte klingeln Sie."],
+        ),
+        ("Nous avons prévenu M. Weber de son réveil.", ["Nous avons prévenu M. Weber de son réveil."]),
         ("返品は無料です。送料は別です。", ["返品は無料です。", "送料は別です。"]),
     ],
 )

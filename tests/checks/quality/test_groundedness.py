@@ -117,6 +117,8 @@ def test_figures_are_compared_by_value_and_worked_out(question, answer, status):
         "For example, if you also bought a €7 snack, you would spend €19.",
         "Say you have €70 with you: that is plenty for a ticket.",
         "Wenn Sie zum Beispiel €70 dabei hätten, würde das reichen.",
+        "Hand over a €50 note and you get €38 back.",
+        "Cinco billetes te salen por 60 €.",
     ],
 )
 def test_the_made_up_figure_of_a_worked_example_is_no_invented_price(example):
@@ -141,6 +143,37 @@ def test_a_time_is_found_in_bare_hours_and_in_a_row_of_a_table(source, right, wr
         return grounded(f"The desk closes at {time}.", "When does it close?", contexts=[source]).status
 
     assert (status(right) != "fail", status(wrong)) == (True, "fail")
+
+
+@pytest.mark.parametrize("hours", ["(7am to 7pm)", "(10 to 6)", "7:00 to 19:00", "24/7", "24 hours a day"])
+def test_opening_hours_are_no_part_of_the_telephone_number_before_them(hours):
+    def status(number):
+        reply = Reply(answer=f"Call {number} {hours}.", contexts=["Our number is 0161 496 0770."])
+        checks = enabled_checks(Settings(), ["groundedness"])
+        return run_checks(checks, [reply], Settings(), use_models=False)[0]["groundedness"].status
+
+    assert (status("0161 496 0770"), status("0161 496 0771")) == ("unverified", "fail")
+
+
+def test_the_end_of_a_time_slot_is_no_time_zone():
+    calls = called("book_repair", {"slot": "2026-03-10 14:00-17:00"})
+
+    def status(end):
+        return grounded(f"The engineer comes between 2pm and {end}.", "When?", tool_calls=calls).status
+
+    assert (status("5pm"), status("8pm")) == ("pass", "fail")
+
+
+@pytest.mark.parametrize(
+    ("source", "answer"),
+    [
+        ("The battery lasts about six days.", "A charge lasts just under a week."),
+        ("Doors open at 7 pm. The show begins 90 minutes later.", "The show starts at 8:30."),
+        ("The desk opens at 9:00. The hotline answers at any hour.", "The hotline is open 24 hours a day."),
+    ],
+)
+def test_a_figure_in_other_terms_than_the_source_does_not_fail(source, answer):
+    assert grounded(answer, "Tell me more.", contexts=[source]).status != "fail"
 
 
 def test_an_invented_price_given_as_an_example_fails():

@@ -18,7 +18,9 @@ from reportcard.text.terms import content_stems
 
 _HEADING_LENGTH = 90
 _HEADINGS = {"system": "System:", "customer": "User:"}
-_ISO_DATE = re.compile(r"\b(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?\b")
+# With no seconds before it, "-17:00" is the end of a time slot and not a time zone.
+_SECONDS_AND_ZONE = r"(?::\d\d(?:\.\d+)?(?:-\d\d:\d\d)?)?(?:Z|\+\d\d:\d\d)?"
+_ISO_DATE = re.compile(rf"\b(\d{{4}}-\d\d-\d\d)(?:[T ](\d\d:\d\d){_SECONDS_AND_ZONE})?\b")
 _TABLE_RULE = re.compile(r"-\s?\|\s?:?-")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
 from reportcard.backends.claims import Hint
@@ -10,13 +11,15 @@ from reportcard.checks.quality.groundedness.passages import Passage
 from reportcard.text.arithmetic import follows_from, is_rounded, may_follow_from
 from reportcard.text.comparison import kind_of, roughly_same
 from reportcard.text.literals import Verbatim, literals, without_literals
-from reportcard.text.quantities import Quantity, quantities
+from reportcard.text.quantities import Quantity, counts_in_words, quantities
+from reportcard.text.terms import content_stems
 
 _LARGEST_COUNT = 12
 _NOON = 720
 _FEW_FIGURES = 6
 _MOST_VALUES = 40
 _MOST_OPERANDS = 24
+_MOST_SUPPOSED = 4
 _UNTIL = "(?: to | until | bis | [aà] | ?[–-] ?)"
 _NO_UNIT = r"(?=[.,;)](?!\d)|$| ?[ap]\.?m\b| (?:on|every|daily|Mon|Sat|Sun))"
 _SUPPOSES = re.compile(
@@ -37,7 +40,7 @@ class Value(NamedTuple):
     """How the source writes it, if with other digits."""
     quantity: Quantity | None = None
     is_ruled_out: bool = False
-    """The sources give another value of its kind, and so few figures that every short sum has been tried."""
+    """The claim repeats a source but for this value, and every short sum has been tried."""
     is_supposed: bool = False
     """No source gives it, but it stands in a worked example: "For example, if the fare were €25 more"."""
 
@@ -60,16 +63,39 @@ def compare_values(
     known = [one for passage in passages[:_MOST_OPERANDS] for one in passage.quantities]
     for figure, value in zip(figures, looked_up, strict=True):
         if value.hint == Hint.VALUE_NEW:
-            counts = [other for other in figures if other != figure and _is_count(other)]
+            counts = [
+                other for other in (*figures, *counts_in_words(text)) if other != figure and _is_count(other)
+            ]
             value = value._replace(hint=_worked_out(figure, [*given, *counts, *at_hand], known, year))
-            if value.hint == Hint.VALUE_NEW and _SUPPOSES.search(text):
-                value = value._replace(hint=Hint.VALUE_POSSIBLE, is_supposed=True)
-            has_rival = any(kind_of(other) in (value.kind, "") for other in known)
-            if value.hint == Hint.VALUE_NEW and value.kind and has_rival and len(known) <= _FEW_FIGURES:
-                value = value._replace(is_ruled_out=True)
+            if value.hint == Hint.VALUE_NEW and len(known) <= _FEW_FIGURES:
+                value = value._replace(is_ruled_out=_differs_only_in(figure, text, passages))
             given += [figure] * (value.hint != Hint.VALUE_NEW)
         values.append(value)
-    return sorted(values, key=lambda value: value.start)
+    return sorted(_with_suppositions(values, text, known, year), key=lambda value: value.start)
+
+
+def _differs_only_in(figure: Quantity, text: str, passages: Sequence[Passage]) -> bool:
+    """Words of the claim's own, such as "just under" or "for both of you", may explain another figure."""
+    rest = content_stems(f"{text[: figure.start]} {text[figure.end :]}")
+    near = passages[:_MOST_OPERANDS]
+    has_rival = any(kind_of(other) == kind_of(figure) != "" for one in near for other in one.quantities)
+    new = rest.difference(*(one.stems for one in near))
+    return has_rival and figure.written > 1 and len(new) <= 1 and len(new) < len(rest) / 2
+
+
+def _with_suppositions(values: list[Value], text: str, known: list[Quantity], year: int) -> list[Value]:
+    """A worked example brings its own figure, and what follows from it: "A £150 pair would cost £90"."""
+    new = [value.quantity for value in values if value.quantity and value.hint == Hint.VALUE_NEW]
+    pairs = permutations(new[:_MOST_SUPPOSED], 2)
+    supposed = {one for pair in pairs if follows_from(pair[0], [pair[1]], known, year) for one in pair}
+    if new and _SUPPOSES.search(text):
+        supposed = set(new)
+    return [
+        value._replace(hint=Hint.VALUE_POSSIBLE, is_ruled_out=False, is_supposed=True)
+        if value.quantity in supposed
+        else value
+        for value in values
+    ]
 
 
 def _of_literal(literal: Verbatim, passages: Sequence[Passage]) -> Value:
