@@ -36,18 +36,15 @@ class Example(NamedTuple):
 
 def examples_of(scenario: Scenario, share: float, random: Random) -> Iterator[Example]:
     """A share of the labelled sentences, and twins of some: a value changed, or the evidence taken away."""
-    said: list[str] = []
     original = None
     is_taken = False
-    for line in scenario.lines:
+    for line, said in _in_turn(scenario):
         # A false twin teaches most beside the sentence that it was made from.
         if line.label != "x":
             is_taken = random.random() < share * (0.3 if _is_small_talk(line) else 1)
         original = line if line.label in "sd" else original
         if is_taken:
             yield from _of_line(line, original if line.label in "sdx" else None, said, scenario, random)
-        if line.label in "csd":
-            said.append(line.text)
 
 
 def _is_small_talk(line: Line) -> bool:
@@ -58,14 +55,17 @@ def _is_small_talk(line: Line) -> bool:
 
 def statements_in(scenario: Scenario) -> Iterator[tuple[str, str]]:
     """Each line that is one statement, as it is read in its answer, and its label."""
-    said: list[str] = []
-    for line in scenario.lines:
+    for line, said in _in_turn(scenario):
         answer = _answer(said, line.text)
         own = [one for one in claims(scenario.reply(answer, [])) if one.end > len(answer) - len(line.text)]
         if len(own) == 1:
             yield own[0].text, _LABELS[line.label]
-        if line.label in "csd":
-            said.append(line.text)
+
+
+def _in_turn(scenario: Scenario) -> Iterator[tuple[Line, list[str]]]:
+    """Each line, with the true lines before it."""
+    for place, line in enumerate(scenario.lines):
+        yield line, [one.text for one in scenario.lines[:place] if one.label in "csd"]
 
 
 def _of_line(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportcard.backends.entailment import ENGLISH_ENTAILMENT_MODEL, ENTAILMENT_MODEL
-from reportcard.backends.heads import TrainedHead, phrasing_features
+from reportcard.backends.heads import Chances, TrainedHead, phrasing_features
 from reportcard.backends.inference import batches, remembered
 from reportcard.backends.local import Loaded, LocalModel, load, revision_of
 from reportcard.config import Settings
@@ -48,9 +48,6 @@ class ClaimInput(NamedTuple):
     in_english: bool
 
 
-LabelChances = dict[str, float]
-
-
 @dataclass(frozen=True)
 class ClaimModel:
     """A pretrained model with our adapter."""
@@ -67,7 +64,7 @@ class ClaimModel:
         """What stands for it in a fingerprint."""
         return LocalModel(self.base.name, f"{self.base.revision}+{revision_of(self.file)}")
 
-    def classify(self, claims: Sequence[ClaimInput], settings: Settings) -> list[LabelChances]:
+    def classify(self, claims: Sequence[ClaimInput], settings: Settings) -> list[Chances]:
         folder = settings.models.folder
         return remembered(
             (self.model, folder),
@@ -88,7 +85,7 @@ def claim_model() -> LocalModel:
     return LocalModel("claims", digest(*(part.revision for part in parts)))
 
 
-def classify_claims(claims: Sequence[ClaimInput], settings: Settings) -> list[LabelChances]:
+def classify_claims(claims: Sequence[ClaimInput], settings: Settings) -> list[Chances]:
     """English goes to a model of its own, which makes fewer mistakes in it."""
     outputs = {
         is_english: iter(model.classify([one for one in claims if one.in_english == is_english], settings))
@@ -119,7 +116,7 @@ def _tokens(claim: ClaimInput, base: Loaded) -> "Tokens":
     return Tokens(encoded["input_ids"], [*hints, Hint.NONE])
 
 
-def _classified(claims: Sequence[ClaimInput], base: Loaded, file: Path) -> Iterator[LabelChances]:
+def _classified(claims: Sequence[ClaimInput], base: Loaded, file: Path) -> Iterator[Chances]:
     import torch
 
     for batch in token_batches(claims, base):

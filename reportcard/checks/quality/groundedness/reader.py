@@ -6,16 +6,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from reportcard.backends.claims import (
-    CHAT_HEAD,
-    LABELS,
-    MULTILINGUAL,
-    ClaimInput,
-    Hint,
-    LabelChances,
-    classify_claims,
-)
-from reportcard.backends.heads import blended
+from reportcard.backends.claims import CHAT_HEAD, LABELS, MULTILINGUAL, ClaimInput, Hint, classify_claims
+from reportcard.backends.heads import Chances, blended
 from reportcard.checks.quality.groundedness.claims import Claim
 from reportcard.checks.quality.groundedness.passages import Passage, as_premise, passages
 from reportcard.checks.quality.groundedness.search import PassageIndex, Ranking, rankings
@@ -44,7 +36,7 @@ class Reading:
     values: list[Value]
     passages: list[Passage]
     """Those that the model read, the best first."""
-    labels: LabelChances
+    labels: Chances
 
     @property
     def support(self) -> float:
@@ -70,7 +62,7 @@ class Reading:
         """The passage that the claim rests on, or comes closest to."""
         return self.passages[0] if self.passages else None
 
-    def blended_with(self, second: LabelChances) -> "Reading":
+    def blended_with(self, second: Chances) -> "Reading":
         return replace(self, labels=blended(self.labels, second, _SECOND_OPINION))
 
     def allowing_for_advice(self, as_chat: float) -> "Reading":
