@@ -1,4 +1,4 @@
-"""Stands before Streamlit: keeps other web pages out, asks who is there, and lets pages fetch nothing."""
+"""Middleware in front of Streamlit: requires a login, refuses other origins, and blocks outside content."""
 
 import asyncio
 import hmac
@@ -66,7 +66,7 @@ class AuthMiddleware:
             return await self._log_in_by_form(request)
         if KEY_PARAMETER in request.query_params:
             if is_logged_in:
-                return self._welcome(request)
+                return self._logged_in(request)
             if not self._password:
                 return await self._log_in(request, request.query_params[KEY_PARAMETER])
         return self._app if is_logged_in else self._login_page()
@@ -84,14 +84,12 @@ class AuthMiddleware:
             if not _same(given, self._secret):
                 await asyncio.sleep(_PAUSE_AFTER_A_GUESS_S)
                 return self._login_page(is_wrong=True)
-        return self._welcome(request)
+        return self._logged_in(request)
 
-    def _welcome(self, request: Request) -> Response:
+    def _logged_in(self, request: Request) -> Response:
         # The same page without the key. The address is relative, since a proxy may have changed the path.
-        page, query = (
-            request.url.path.rpartition("/")[2],
-            request.url.remove_query_params(KEY_PARAMETER).query,
-        )
+        page = request.url.path.rpartition("/")[2]
+        query = request.url.remove_query_params(KEY_PARAMETER).query
         response = RedirectResponse(f"./{page}?{query}".removesuffix("?"), 303)
         response.set_cookie(
             _cookie_name(request), self._ticket, httponly=True, secure=request.scope["scheme"] == "https"

@@ -8,9 +8,9 @@ from reportcard.config import Settings
 from reportcard.model import FAMILIES
 from reportcard.reports.deployments import Deployment
 from reportcard.reports.summary import Summary
-from reportcard.text.figures import dollars, percent, seconds
+from reportcard.text.figures import dollars, percent, seconds, shortened
 
-from .components import Content, badge, link, shortened, table, tag, url
+from .components import Content, badge, link, table, tag, url
 from .filters import Filters, filters_of
 from .ranking import rate_cell
 

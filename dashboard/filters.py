@@ -20,9 +20,9 @@ from reportcard.store.database import Store
 from reportcard.store.dimensions import DIMENSIONS, TAG, known_values, tag_names
 from reportcard.store.rankings import count_by
 from reportcard.store.selection import Order, Selection, has_replies
-from reportcard.text.figures import listed
+from reportcard.text.figures import listed, shortened
 
-from .components import choice, current_path, empty_state, notice, shortened, show, switch, tag, url
+from .components import choice, current_path, empty_state, notice, show, switch, tag, url
 
 PERIODS = {"24h": "24 hours", "7d": "7 days", "14d": "14 days", "30d": "30 days"}
 ORDERS: dict[str, str] = {order: order for order in get_args(Order)} | {"dearest": "most expensive"}

@@ -8,7 +8,7 @@ import streamlit as st
 
 from reportcard.store.database import Store
 
-from .components import show, tag
+from .components import footnote, show
 
 _LOOK_EVERY_S = 15
 _LONGEST_UNCHANGED = timedelta(minutes=10)
@@ -42,4 +42,4 @@ def _look(store: Store, drawn: Snapshot, refreshes: bool) -> None:
     now = drawn if st.session_state.pop("just_drawn", False) or not refreshes else Snapshot.of(store)
     if now.files != drawn.files or now.taken_at - drawn.taken_at > _LONGEST_UNCHANGED:
         st.rerun()
-    show(tag("p.muted.small", f"Updated {now.taken_at:%Y-%m-%d %H:%M:%S} UTC"))
+    show(footnote(f"Updated {now.taken_at:%Y-%m-%d %H:%M:%S} UTC"))

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from html import escape
 from pathlib import Path
@@ -38,9 +39,16 @@ def start_dashboard(data: Path, config: Path | None, host: str, port: int) -> su
         )
 
 
-def run_until_interrupted(dashboard: subprocess.Popen[bytes]) -> None:
-    with suppress(KeyboardInterrupt):
-        raise ReportcardError(f"The dashboard stopped with exit code {dashboard.wait()}.")
+def run_dashboard(
+    store: Store, config: Path | None, host: str, port: int, tell: Callable[[str], None]
+) -> None:
+    """Starts it, opens it in a browser, and waits for Ctrl-C."""
+    with start_dashboard(store.folder, config, host, port) as process:
+        link = dashboard_link(store, host, port)
+        tell(f"The dashboard is at {link}\nCtrl-C stops it.")
+        open_in_browser(store, link)
+        with suppress(KeyboardInterrupt):
+            raise ReportcardError(f"The dashboard stopped with exit code {process.wait()}.")
 
 
 def dashboard_url(host: str, port: int) -> str:

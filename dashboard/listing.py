@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from reportcard.model import FAMILIES, Card
 from reportcard.reports.causes import Cause
-from reportcard.text.figures import dollars, seconds
+from reportcard.text.figures import dollars, excerpt, seconds, shortened
 
-from .components import Content, badge, card_url, link, meter, shortened, table, tag
+from .components import Content, badge, card_url, link, meter, table, tag
 
 PAGE_SIZE = 25
 
@@ -63,7 +63,7 @@ def pager(page: int, last: int, address: Callable[[int], str]) -> Markup:
 
 def _card_row(card: Card, check: str | None) -> list[Content]:
     reply = card.reply
-    question = shortened(" ".join((reply.question or "").split()), 110) or "(question not recorded)"
+    question = excerpt(reply.question, 110) or "(question not recorded)"
     return [
         tag("span.whole.muted", f"{reply.timestamp:%Y-%m-%d %H:%M}" if reply.timestamp else "–"),
         (link(question, card_url(reply.key)), _reason(card, check)),

@@ -7,9 +7,9 @@ from markupsafe import Markup
 from reportcard.model import FAMILIES
 from reportcard.reports.groups import Group, Grouping
 from reportcard.reports.tally import Tally
-from reportcard.text.figures import percent
+from reportcard.text.figures import percent, shortened
 
-from .components import Content, link, meter, shortened, table, tag
+from .components import Content, footnote, link, meter, table, tag
 from .filters import Filters
 
 MOST_ROWS = 50
@@ -48,8 +48,4 @@ def rate_cell(tally: Tally, family: str, address: Callable[..., str]) -> Content
 
 def first_of(grouping: Grouping) -> Content:
     shown = len(grouping.groups)
-    return (
-        tag("p.muted.small", f"The first {shown:,} of {grouping.total:,}.")
-        if grouping.total > shown
-        else None
-    )
+    return footnote(f"The first {shown:,} of {grouping.total:,}.") if grouping.total > shown else None

@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from reportcard.config import Settings
 from reportcard.reports.causes import explain_rise
+from reportcard.reports.changes import CLOCK_SKEW
 from reportcard.reports.comparison import Comparison
 from reportcard.reports.deployments import Deployment, compare_deployments
 from reportcard.reports.filters import filter_for, parse_moment
-from reportcard.reports.regressions import CLOCK_SKEW
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
 from reportcard.text.figures import listed

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from reportcard.config import Settings
 from reportcard.model import Family
-from reportcard.reports.regressions import CLOCK_SKEW
+from reportcard.reports.changes import CLOCK_SKEW
 from reportcard.reports.signals import signal_trend
 from reportcard.reports.summary import Summary, summarise, summarise_by
 from reportcard.signals import SIGNALS
@@ -19,7 +19,7 @@ from reportcard.store.database import Store
 from reportcard.store.selection import Selection
 from reportcard.text.figures import counted, percent
 
-from .components import Content, link, section, tag, tile, tiles
+from .components import Content, footnote, link, section, tag, tile, tiles
 from .filters import Filters
 
 Write = Callable[[float | None], str]
@@ -57,8 +57,8 @@ class Trends:
         return cls(filters, step, summaries, whole.replies - shown.replies)
 
     def left_out(self) -> Content:
-        replies = link(counted(self.in_future, "reply", "replies"), self.filters.replies_url(order="newest"))
-        note = tag("p.muted.small", "The charts leave out ", replies, " with a date in the future.")
+        replies = link(counted(self.in_future, "reply"), self.filters.replies_url(order="newest"))
+        note = footnote("The charts leave out ", replies, " with a date in the future.")
         return note if self.in_future else None
 
     def failures(self, family: Family) -> Markup:
@@ -80,7 +80,7 @@ class Trends:
         return tag(
             "div",
             self.chart(f"{family} failures", bars, percent, None, family=family),
-            tag("p.muted.small", note) if any(bar.look == "apart" for bar in bars) else None,
+            footnote(note) if any(bar.look == "apart" for bar in bars) else None,
         )
 
     def against_budget(
@@ -95,7 +95,7 @@ class Trends:
         for start, summary in self.summaries.items():
             value = figure(summary)
             over = value is not None and budget is not None and value > budget
-            words = f"{write(value)}{', over budget' * over}, {counted(summary.replies, 'reply', 'replies')}"
+            words = f"{write(value)}{', over budget' * over}, {counted(summary.replies, 'reply')}"
             bars.append(Bar(start, value, words, "fail" if over else "plain"))
         return self.chart(about, bars, write, budget, **leads_to)
 

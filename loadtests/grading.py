@@ -6,7 +6,8 @@ from reportcard.config import Settings
 from reportcard.config.settings import JudgeSettings
 from reportcard.pipeline.drain import INTAKE, drain, is_being_served
 from reportcard.pipeline.judging import JudgeRun, judge_pending
-from reportcard.pipeline.scoring import OnProgress, score_pending
+from reportcard.pipeline.scoring import score_pending
+from reportcard.progress import OnProgress
 from reportcard.reports.cards import EnabledChecks
 from reportcard.store.database import Store
 from reportcard.store.loads import claim_strays, count_untraced, requests_of

@@ -171,7 +171,7 @@ def _about_traces(report: LoadReport) -> Iterator[str]:
         )
     if not overall.traced and report.production_meanwhile:
         yield (
-            f"Production has {counted(report.production_meanwhile, 'reply', 'replies')} from the time of"
+            f"Production has {counted(report.production_meanwhile, 'reply')} from the time of"
             " this run. If they are the test's, make the app continue the `traceparent` header."
         )
     if overall.traced < overall.answered:

@@ -14,7 +14,7 @@ from reportcard.privacy import Masker
 from reportcard.store.database import Store
 from reportcard.store.replies import load_replies
 from reportcard.store.selection import PRODUCTION, select_keys
-from reportcard.tables import BadCell, Row, is_table, read_table
+from reportcard.tables import BadCellError, Row, is_table, read_table
 
 from .job import LoadQuestion
 
@@ -99,7 +99,7 @@ def _question_in(row: Row) -> LoadQuestion | BadRow:
         asked = as_turns(row.values.get("question"))
         turns = asked or row.read("messages", read_turns) or row.read("history", read_turns) or []
         text = None if asked else row.text("question")
-    except BadCell as error:
+    except BadCellError as error:
         return row.bad(error)
     if text and turns[-1:] != [Turn("user", text)]:
         turns.append(Turn("user", text))

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportcard.errors import InputError, did_you_mean
 from reportcard.model import FAMILIES, Status, family_status
-from reportcard.reports.budgets import BudgetResult
+from reportcard.reports.budgets import BudgetResult, error_rate_result, latency_result
 from reportcard.store.database import Store
 from reportcard.store.loads import count_strays, requests_of, run_bodies
 
@@ -137,11 +137,9 @@ def _stage(rows: pl.DataFrame, run: LoadRun) -> StageReport:
 
 def _budgets(figures: StageFigures, run: LoadRun) -> list[BudgetResult]:
     budgets, requests = run.budgets, figures.requests
-    own_latency = not (budgets.is_default("p95_latency_s") and budgets.is_default("latency_s"))
-    own_errors = not budgets.is_default("error_rate")
     results = [
-        BudgetResult("p95 latency", figures.p95_s, budgets.p95_s, requests, own_latency, in_seconds=True),
-        BudgetResult("error rate", figures.error_rate, budgets.error_rate, requests, own_errors),
+        latency_result(figures.p95_s, requests, budgets),
+        error_rate_result(figures.error_rate, requests, budgets),
     ]
     for family in FAMILIES:
         if (limit := getattr(budgets.fail_rate, family)) is None:

@@ -14,7 +14,7 @@ from time import monotonic, sleep
 from typing import IO
 
 from reportcard.errors import ReportcardError
-from reportcard.pipeline.scoring import OnProgress
+from reportcard.progress import OnProgress, no_progress
 from reportcard.sockets import LOOPBACK, free_port
 from reportcard.store.database import Store
 
@@ -110,7 +110,7 @@ class LoadTest:
     store: Store
     job: Job
     workers: int = 1
-    on_progress: OnProgress = lambda stage, done, total: None
+    on_progress: OnProgress = no_progress
     _stop: Event = field(default_factory=Event, init=False)
     _stored: int = field(default=0, init=False)
 

@@ -12,7 +12,8 @@ from reportcard.checks.quality.number_check.check import number_check
 from reportcard.checks.registry import enabled_checks, why_off
 from reportcard.checks.runner import SkipModel, run_checks
 from reportcard.checks.safety.pii import needs_mentions, pii
-from reportcard.config import Settings, load_settings
+from reportcard.config import Settings
+from reportcard.config.loading import settings_from
 from reportcard.errors import InputError
 from reportcard.facts import load_facts
 from reportcard.ingest.reply_logs import reply_from
@@ -37,7 +38,7 @@ def grade(
     `settings` defaults to ./reportcard.toml if there is one. `checks` chooses the work, by name or as
     functions marked with `@check`; the other checks stay on the card as unverified.
     """
-    settings = settings if isinstance(settings, Settings) else load_settings(settings)
+    settings = settings_from(settings)
     checks = None if checks is None else list(checks)
     own = [check for check in checks or () if isinstance(check, Check)]
     names = None if checks is None else [one if isinstance(one, str) else one.name for one in checks]
@@ -114,7 +115,7 @@ def guard(reply: Reply | Mapping[str, Any], settings: Settings | Path | str | No
 
     `reply` may be a row of a reply log. `settings` may be a path, and defaults to what the commands use.
     """
-    settings = settings if isinstance(settings, Settings) else load_settings(settings)
+    settings = settings_from(settings)
     reply = reply if isinstance(reply, Reply) else reply_from(reply)
     settings = settings.for_service(reply.service)
     if reply.answer is None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reportcard.digest import digest
 from reportcard.errors import BadRow, InputError
-from reportcard.tables import BadCell, Column, Row, read_table, shown
+from reportcard.tables import BadCellError, Column, Row, read_table, shown
 from reportcard.text.numerals import FULL_WIDTH
 from reportcard.text.phrases import Phrases
 from reportcard.text.quantities import Quantity, quantities
@@ -97,7 +97,7 @@ def _read(path: Path, _version: tuple[int, int]) -> FactTable:
             continue
         try:
             facts.append(_fact(number, row, decimal_mark))
-        except BadCell as error:
+        except BadCellError as error:
             faults.append(row.bad(error))
     # Leaving a bad row out would turn the right answers that rely on it into failures.
     if faults:
@@ -110,7 +110,7 @@ def _read(path: Path, _version: tuple[int, int]) -> FactTable:
 def _fact(number: int, row: Row, decimal_mark: str | None) -> Fact:
     topic, scope, value = (_plain(row.text(column) or "") for column in ("topic", "scope", "value"))
     if not topic or not value:
-        raise BadCell(f"the {'value' if topic else 'topic'} is empty.")
+        raise BadCellError(f"the {'value' if topic else 'topic'} is empty.")
     # A workbook's number is no text to be read, and a file with semicolons may well have decimal commas.
     is_plain = not isinstance(row.values["value"], str) or (
         not decimal_mark and row.usual_decimal_mark == "."
@@ -151,28 +151,28 @@ def plain_value(cell: str, decimal_mark: str | None = ".") -> str:
         value = _EITHER_WAY.sub(lambda n: n[1] + n[3] if n[2] == "." else f"{n[1]}.{n[3]}0", value)
     elif decimal_mark is None and (unclear := _EITHER_WAY.search(value)) and unclear[2] == ".":
         whole, _, rest = unclear.groups()
-        raise BadCell(
+        raise BadCellError(
             f"the value {shown(cell)} can be read in two ways. Write {whole}{rest} or {whole}.{rest}0."
         )
     return _SCIENTIFIC.sub(_written_out, value)
 
 
 def quantities_in(value: str) -> list[Quantity]:
-    """One for a number, two for a range, none for a word such as "unlimited". Raises BadCell."""
+    """One for a number, two for a range, none for a word such as "unlimited". Raises BadCellError."""
     if _NOTHING.fullmatch(value):
         return quantities("0")
     if _ERROR_OR_FORMULA.search(value):
-        raise BadCell(f"the value {shown(value)} is a spreadsheet's error or formula. Fix the cell.")
+        raise BadCellError(f"the value {shown(value)} is a spreadsheet's error or formula. Fix the cell.")
     found = quantities(value)
     if not found:
         if _NO_FIGURE.fullmatch(value):
             return []
-        raise BadCell(f"the value {shown(value)} holds no number. {_EXAMPLES}")
+        raise BadCellError(f"the value {shown(value)} holds no number. {_EXAMPLES}")
     is_range = len(found) == 2 and _RANGE_WORD.fullmatch(value, found[0].end, found[1].start)
     if len(found) > 1 and not is_range:
-        raise BadCell(f"the value {shown(value)} holds several numbers. Give each a row of its own.")
+        raise BadCellError(f"the value {shown(value)} holds several numbers. Give each a row of its own.")
     if _DIGIT.search(value, 0, found[0].start) or _DIGIT.search(value, found[-1].end):
-        raise BadCell(f"the value {shown(value)} cannot be read as one number. {_EXAMPLES}")
+        raise BadCellError(f"the value {shown(value)} cannot be read as one number. {_EXAMPLES}")
     return found
 
 

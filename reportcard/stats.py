@@ -46,12 +46,31 @@ def difference_interval(before: Proportion, after: Proportion) -> tuple[float, f
     return new - old - hypot(new - new_low, old_high - old), new - old + hypot(new_high - new, old - old_low)
 
 
+def jeffreys_interval(share: float, size: float) -> tuple[float, float]:
+    """The 95% interval for a share, which suits a small group with few errors or none."""
+    from scipy.special import betaincinv
+
+    low, high = betaincinv(share * size + 0.5, (1 - share) * size + 0.5, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def paired_difference_interval(rose: int, fell: int, pairs: int) -> tuple[float, float]:
+    """Bonett and Price's 95% interval for how far a share rose, which is right even when few pairs change."""
+    size = pairs + 2
+    up, down = (rose + 1) / size, (fell + 1) / size
+    margin = Z_95 * sqrt((up + down - (up - down) ** 2) / size)
+    return max(up - down - margin, -1.0), min(up - down + margin, 1.0)
+
+
+def nearest_rank(share: float, size: int) -> int:
+    # In floating point, 0.07 * 100 is a little over 7.
+    return ceil(round(share * size, 9))
+
+
 def percentile(values: Iterable[float], share: float) -> float | None:
     """By nearest rank, like DuckDB's `quantile_disc`: the least value that `share` of all do not exceed."""
     ordered = sorted(values)
-    # In floating point, 0.07 * 100 is a little over 7.
-    rank = ceil(round(share * len(ordered), 9))
-    return ordered[max(rank, 1) - 1] if ordered else None
+    return ordered[max(nearest_rank(share, len(ordered)), 1) - 1] if ordered else None
 
 
 def fisher_p_value(

@@ -26,7 +26,7 @@ from reportcard.model import Reply
 from reportcard.reports.filters import parse_moment, parse_where
 from reportcard.store.replies import reply_row
 from reportcard.suites.loading import read_suite
-from reportcard.tables import BadCell, parse_date, parse_list, parse_number, write_table
+from reportcard.tables import BadCellError, parse_date, parse_list, parse_number, write_table
 from reportcard.text.answer import prose_of, statements_of
 from reportcard.text.quantities import quantities
 from reportcard.text.records import records
@@ -138,10 +138,10 @@ def test_a_damaged_file_is_read_or_its_fault_is_named(name):
 
 
 VALUE_PARSERS = {
-    "number": (parse_number, BadCell),
-    "date": (parse_date, BadCell),
-    "list": (lambda text: parse_list(f"[{text}]"), BadCell),
-    "fact": (lambda text: quantities_in(plain_value(text)), BadCell),
+    "number": (parse_number, BadCellError),
+    "date": (parse_date, BadCellError),
+    "list": (lambda text: parse_list(f"[{text}]"), BadCellError),
+    "fact": (lambda text: quantities_in(plain_value(text)), BadCellError),
     "moment": (parse_moment, InputError),
     "filter": (lambda text: parse_where([text, f"tag.{text}={text}"]), InputError),
     "messages": (lambda text: (read_messages(f"[{{{text}}}]"), read_completion(text)), ()),

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from reportcard.model import Card, Context, Evidence, ToolCall
 from reportcard.reports.marks import Mark, answer_pieces, mark_of, pieces
-from reportcard.text.figures import counted
+from reportcard.text.figures import counted, shortened
 
-from ..components import Content, badge, logged, notice, section, shortened, table, tag
+from ..components import Content, badge, logged, notice, section, stack, table, tag
 from .markdown import Looks, marked_markdown, marked_text
 
 _IN_THE_ANSWER: Looks = {
@@ -26,8 +26,7 @@ _SOURCES_ALWAYS_SHOWN = 3
 
 
 def conversation(card: Card) -> Markup:
-    return tag(
-        "div.stack",
+    return stack(
         tag("div.halves", tag("div", section("Conversation"), _turns(card)), tag("div", _sources(card))),
         _claims(card),
     )

@@ -13,7 +13,7 @@ from reportcard.reports.coverage import not_checked_sentences
 from reportcard.review.labels import NAMELESS, label_finding, labels_of
 from reportcard.store.database import Store
 
-from ..components import Content, badge, notice, section, show, table, tag, tiles
+from ..components import Content, badge, footnote, notice, section, show, stack, table, tag, tiles
 from ..reviewer import ask_reviewer
 
 _DECIDERS = {"rule": "by a rule", "model": "by a local model", "judge": "by the judge"}
@@ -21,8 +21,7 @@ _DECIDERS = {"rule": "by a rule", "model": "by a local model", "judge": "by the 
 
 def verdicts(card: Card) -> Markup:
     blame = blame_for(card)
-    return tag(
-        "div.stack",
+    return stack(
         tiles(_verdict(card, family) for family in FAMILIES),
         notice((tag("b", blame.headline), " ", blame.reason), "fail") if blame else None,
     )
@@ -31,7 +30,7 @@ def verdicts(card: Card) -> Markup:
 def _verdict(card: Card, family: Family) -> Markup:
     status, findings = card.families[family], card.findings_of(family)
     passed = [name for name, finding in findings.items() if finding.status == "pass"]
-    undecided = [name for name, finding in findings.items() if finding.status in ("unverified", "error")]
+    undecided = [name for name, finding in findings.items() if not finding.is_decided]
     lines: list[Content] = [
         tag("p", tag("b", f"{name}: "), finding.reason)
         for name, finding in findings.items()
@@ -74,7 +73,7 @@ def show_findings(store: Store, card: Card) -> None:
                     ):
                         label_finding(store, card.reply.key, name, label, reviewer)
                         st.rerun()
-    show(_idle(card), (tag("p.muted.small", note) for note in not_checked_sentences(card.not_checked)))
+    show(_idle(card), (footnote(note) for note in not_checked_sentences(card.not_checked)))
 
 
 def _idle(card: Card) -> Content:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from reportcard.reports.marks import Mark
 from reportcard.text import records
+from reportcard.text.markdown import line_starts
 
 from ..components import Content, logged, tag
 
@@ -18,7 +19,6 @@ Looks = dict[Mark, tuple[str, str]]
 """For each mark, its CSS class and its tooltip."""
 
 _LONGEST_DRAWN = 50_000
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 _WORD_OR_SPACE = re.compile(r"\S+|\s+")
 _ELEMENTS = {"strong": "b", "em": "i", "h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}
 
@@ -66,7 +66,7 @@ class _Drawing:
 
     def __init__(self, text: str, marks: list[Mark | None], looks: Looks) -> None:
         self._text, self._marks, self._looks = text, [*marks, None], looks
-        self._lines = [0, *(match.end() for match in _LINE_BREAK.finditer(text)), len(text)]
+        self._lines = line_starts(text)
         self._at, self._end = 0, len(text)
 
     def of(self, node: SyntaxTreeNode) -> Content:

@@ -12,6 +12,7 @@ from reportcard.reports.traces import steps_of
 from reportcard.store.database import Store
 from reportcard.store.feedback import load_feedback
 from reportcard.store.selection import keys_named
+from reportcard.text.figures import shortened
 
 from ..components import (
     Content,
@@ -23,9 +24,9 @@ from ..components import (
     list_url,
     logged,
     section,
-    shortened,
     show,
     show_heading_with_reveal,
+    stack,
     table,
     tag,
     url,
@@ -81,7 +82,7 @@ def _show_card(store: Store, settings: Settings, raw: Card) -> None:
     show(tag("p.small", link("← Back to the list", list_url())))
     reveal = show_heading_with_reveal(_heading(card, turn_of(store, raw.reply.key)))
     masker = None if reveal else Masker(raw.reply, settings)
-    show(tag("div.stack", verdicts(card), conversation(card), _feedback(store, raw.reply.key, masker)))
+    show(stack(verdicts(card), conversation(card), _feedback(store, raw.reply.key, masker)))
     show_findings(store, card)
     show(usage(card))
     show_trace(steps_of(store, raw.reply), masker)

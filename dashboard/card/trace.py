@@ -8,9 +8,9 @@ from markupsafe import Markup
 from reportcard.model import Card
 from reportcard.privacy import Masker
 from reportcard.reports.traces import WaterfallRow, span_record
-from reportcard.text.figures import UNKNOWN, dollars, seconds
+from reportcard.text.figures import UNKNOWN, dollars, seconds, shortened
 
-from ..components import badge, section, shortened, show, tag, tile, tiles
+from ..components import badge, section, show, tag, tile, tiles
 
 _MOST_STEPS = 200
 _DEEPEST_INDENT = 8

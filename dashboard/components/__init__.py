@@ -1,7 +1,5 @@
 """What pages are built with, so that they look alike and logged text stays text."""
 
-from reportcard.text.figures import shortened
-
 from .charts import GREY, RED, show_chart
 from .controls import choice, is_revealed, search_box, show_heading_with_reveal, switch
 from .links import card_url, current_path, link, list_url, url
@@ -9,12 +7,14 @@ from .markup import Content, show, tag
 from .parts import (
     badge,
     empty_state,
+    footnote,
     heading,
     logged,
     meter,
     notice,
     section,
     short_names,
+    stack,
     table,
     tile,
     tiles,
@@ -30,6 +30,7 @@ __all__ = [
     "choice",
     "current_path",
     "empty_state",
+    "footnote",
     "heading",
     "is_revealed",
     "link",
@@ -40,10 +41,10 @@ __all__ = [
     "search_box",
     "section",
     "short_names",
-    "shortened",
     "show",
     "show_chart",
     "show_heading_with_reveal",
+    "stack",
     "switch",
     "table",
     "tag",

@@ -11,7 +11,7 @@ Content: TypeAlias = "str | Iterable[Content] | None"
 
 
 def tag(name: str, *content: Content, **attributes: str | None) -> Markup:
-    """An element. Classes follow its name as in CSS: `tag("p.muted.small", text, title=hint)`."""
+    """An element. Classes follow its name as in CSS: `footnote(text, title=hint)`."""
     element, *classes = name.split(".")
     named = {"class": " ".join(classes) or None, **attributes}
     written = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in named.items() if value)

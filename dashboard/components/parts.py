@@ -20,6 +20,15 @@ def section(title: str, about: Content = None) -> Markup:
     return tag("header.section", tag("h2", title), tag("p.muted", about) if about else None)
 
 
+def stack(*content: Content) -> Markup:
+    """One below the other, with space between them."""
+    return tag("div.stack", content)
+
+
+def footnote(*content: Content) -> Markup:
+    return tag("p.muted.small", content)
+
+
 def badge(status: Status, words: str | None = None) -> Markup:
     sign, word = STATUS_LABELS[status]
     return tag(f"span.badge.{status}", f"{sign} {words or word}")

@@ -10,6 +10,7 @@ from reportcard.reports.tally import Tally
 from reportcard.text.figures import percent
 
 from . import Content, badge, link, notice, tag
+from .parts import footnote
 
 _STATUS_OF_TREND: dict[str, Status] = {
     "worse": "fail",
@@ -22,7 +23,7 @@ _STATUS_OF_TREND: dict[str, Status] = {
 def rate_figure(tally: Tally) -> Content:
     if tally.estimate:
         about = tag("small", "about "), percent(tally.failed_share), tag("small", " failed")
-        return about, tag("p.muted.small", str(tally.estimate))
+        return about, footnote(str(tally.estimate))
     if tally.failed or (tally.decided and not tally.is_lower_bound):
         bound = tag("small", "at least ") if tally.is_lower_bound else None
         return bound, percent(tally.failed_share), tag("small", " failed")
@@ -47,6 +48,6 @@ def comparison_notice(
         more,
         (tag("p", caveat) for caveat in comparison.caveats),
         map(line, comparison.better),
-        tag("p.muted.small", about),
+        footnote(about),
     )
     return notice(lines, comparison.status)

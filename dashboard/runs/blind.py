@@ -11,7 +11,7 @@ from reportcard.suites.results import Results
 from reportcard.text.figures import listed
 
 from ..card import drawn_answer
-from ..components import empty_state, notice, section, show, tag, tile, tiles, url
+from ..components import empty_state, notice, section, show, stack, tag, tile, tiles, url
 from ..reviewer import ask_reviewer
 from .cases import asked
 
@@ -31,9 +31,8 @@ def show_blind_review(store: Store, runs: tuple[Run, Run], before: Results, afte
         show(empty_state("Enter your name to begin", "Several people can vote on the same answers."))
         return
     numbered = {str(number): pair for number, pair in enumerate(review.pairs, 1)}
-    if pair := numbered.get(st.query_params.get("item", "")) or next(
-        iter(review.waiting_for(reviewer)), None
-    ):
+    waiting = next(iter(review.waiting_for(reviewer)), None)
+    if pair := numbered.get(st.query_params.get("item", ""), waiting):
         _ask(store, pair, reviewer, f"{review.pairs.index(pair) + 1:,} of {len(review.pairs):,}")
     else:
         show(_outcome(review, runs))
@@ -55,7 +54,7 @@ def _ask(store: Store, pair: BlindPair, reviewer: str, place: str) -> None:
     about = "Sides are shuffled for each case. The versions are named once you have seen them all."
     # Earlier answers would give away whose conversation it is.
     question = asked(pair.left.reply, with_answers=False)
-    show(tag("div.stack", section(f"Which answer is better? {place}", about), question, tiles(answers)))
+    show(stack(section(f"Which answer is better? {place}", about), question, tiles(answers)))
     own = pair.votes.get(reviewer)
     with st.container(horizontal=True, horizontal_alignment="center"):
         for choice, label in [*_BUTTONS.items(), *([(None, "Take my vote back")] if own else [])]:
@@ -77,8 +76,7 @@ def _outcome(review: BlindReview, runs: tuple[Run, Run]) -> Markup:
         else notice(f"Reviewers prefer {better}, beyond noise.", "pass")
     )
     of = f"of {wins.total():,} cases whose answers differ"
-    return tag(
-        "div.stack",
+    return stack(
         summary,
         tiles(
             tile(f"Base preferred: {base.name}", f"{wins['base']:,}", of),

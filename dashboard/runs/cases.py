@@ -7,7 +7,7 @@ from reportcard.suites.results import Outcome, Result
 from reportcard.text.figures import dollars, seconds
 
 from ..card import drawn_answer
-from ..components import Content, badge, card_url, link, logged, tag
+from ..components import Content, badge, card_url, footnote, link, logged, stack, tag
 
 _STATUSES: dict[Outcome, Status] = {
     "passed": "pass",
@@ -48,9 +48,8 @@ def answer_tile(name: str, result: Result | None) -> Markup:
         for check, finding in result.problems.items()
     ]
     figures = f"{seconds(card.reply.latency_s)} · cost {dollars(card.cost_usd)} · "
-    return tag(
-        "div.stack",
+    return stack(
         label,
         tag("div", drawn_answer(card) if card.reply.answer else "No answer came."),
-        tag("div", problems, tag("p.muted.small", figures, link("Open the card", card_url(card.reply.key)))),
+        tag("div", problems, footnote(figures, link("Open the card", card_url(card.reply.key)))),
     )

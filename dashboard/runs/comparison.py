@@ -16,7 +16,20 @@ from reportcard.suites.case import KINDS
 from reportcard.suites.gate.decision import GateDecision, GateVerdict, gate
 from reportcard.suites.gate.pairs import CaseChange, Pair, PairedDelta, by_family
 
-from ..components import badge, notice, section, short_names, show, switch, table, tag, tile, tiles
+from ..components import (
+    badge,
+    footnote,
+    notice,
+    section,
+    short_names,
+    show,
+    stack,
+    switch,
+    table,
+    tag,
+    tile,
+    tiles,
+)
 from .cases import answer_tile, asked
 
 _VERDICTS: dict[GateVerdict, Status] = {"ship": "pass", "blocked": "fail"}
@@ -46,7 +59,7 @@ def show_comparison(store: Store, settings: Settings, runs: tuple[Run, Run], rev
     if decision.is_partial:
         label = "Finish grading" + (" (this calls the judge)" if settings.judge.model else "")
         st.button(label, key="finish", type="primary")
-    show(tag("div.stack", tiles(_totals(decision)), _breakdown(decision), section("Cases")))
+    show(stack(tiles(_totals(decision)), _breakdown(decision), section("Cases")))
 
     groups = {change: decision.changed(change) for change in _CHANGES}
     shown: dict[str, list[Pair]] = {change: pairs for change, pairs in groups.items() if pairs}
@@ -63,8 +76,7 @@ def show_comparison(store: Store, settings: Settings, runs: tuple[Run, Run], rev
     pairs = sorted(pairs, key=lambda pair: (list(_CHANGES).index(pair.change), -KINDS.index(pair.case.kind)))
     rest = f"And {len(pairs) - _MOST_CASES:,} more. The gate's JSON lists every change."
     show(
-        tag(
-            "div.stack",
+        stack(
             (_case(pair, names) for pair in pairs[:_MOST_CASES]),
             tag("p.muted", rest) if pairs[_MOST_CASES:] else None,
         )
@@ -112,8 +124,7 @@ def _breakdown(decision: GateDecision) -> Markup:
         for kind, delta in decision.by_kind.items()
     )
     families = ((family, *map(str, counts)) for family, counts in by_family(decision.pairs).items())
-    return tag(
-        "div.stack",
+    return stack(
         tag(
             "div.halves.wide-first",
             tag(
@@ -125,7 +136,7 @@ def _breakdown(decision: GateDecision) -> Markup:
             ),
             tag("div", table(["Family", ">Fixed", ">Broke"], families)),
         ),
-        tag("div", (tag("p.muted.small", note) for note in decision.notes)),
+        tag("div", (footnote(note) for note in decision.notes)),
     )
 
 

@@ -6,6 +6,7 @@ from reportcard.review import presentation
 from reportcard.review.agreement import measure_agreement
 from reportcard.review.confirmed_errors import ConfirmedError, confirmed_errors
 from reportcard.store.database import Store
+from reportcard.text.figures import shortened
 
 from ..components import (
     Content,
@@ -16,8 +17,8 @@ from ..components import (
     logged,
     notice,
     section,
-    shortened,
     show,
+    stack,
     table,
     tag,
     tile,
@@ -38,7 +39,7 @@ def show_agreement(store: Store, settings: Settings) -> None:
     if report.error_rate.labelled:
         figures = tiles(tile(*figure) for figure in presentation.figures(report))
         notes = [tag("p", with_code(line)) for line in presentation.advice(report)]
-        show(tag("div.stack", figures, notice(notes, "not_applicable") if notes else None))
+        show(stack(figures, notice(notes, "not_applicable") if notes else None))
     else:
         advice = (
             *presentation.advice(report),

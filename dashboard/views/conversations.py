@@ -11,7 +11,7 @@ from reportcard.reports.cards import cards_of, masked
 from reportcard.reports.conversations import conversation_keys, masked_together
 from reportcard.reports.groups import TROUBLE, Group, group_replies
 from reportcard.store.database import Store
-from reportcard.text.figures import counted, seconds
+from reportcard.text.figures import counted, excerpt, seconds, shortened
 
 from ..card import drawn_answer
 from ..components import (
@@ -22,7 +22,6 @@ from ..components import (
     heading,
     link,
     logged,
-    shortened,
     show,
     show_heading_with_reveal,
     table,
@@ -63,7 +62,7 @@ def show_conversations(store: Store, settings: Settings) -> None:
 
 
 def _row(group: Group, opening: str | None) -> list[Content]:
-    title = shortened(" ".join((opening or "").split()), 110) or "(question not recorded)"
+    title = excerpt(opening, 110) or "(question not recorded)"
     counts = (group.summary.replies, group.failed, *group.signals.values())
     return [
         tag("span.whole.muted", f"{group.summary.first:%Y-%m-%d %H:%M}"),

@@ -10,18 +10,18 @@ from reportcard.model import Reply
 from reportcard.privacy import Masker
 from reportcard.reports.tails import TAIL_SHARE, Contrast, TailReport, explain_tail
 from reportcard.store.database import Store
-from reportcard.store.figures import Measure
 from reportcard.store.selection import Order
-from reportcard.text.figures import dollars, percent, seconds
+from reportcard.store.tails import Measure
+from reportcard.text.figures import dollars, percent, seconds, shortened
 
 from ..components import (
     Content,
     empty_state,
+    footnote,
     heading,
     link,
     meter,
     section,
-    shortened,
     show,
     table,
     tag,
@@ -116,8 +116,7 @@ def _explanation(
     if report.steps:
         yield contrasts("Where the time goes, on average", report.steps, seconds)
     yield contrasts("The median reply", report.sizes, "{:,}".format, bars=False)
-    yield tag(
-        "p.muted.small",
+    yield footnote(
         f"The tables compare {len(tail.sample):,} of them with {len(rest.sample):,} of the rest.",
     )
 

@@ -24,12 +24,14 @@ from ..components import (
     badge,
     choice,
     empty_state,
+    footnote,
     heading,
     link,
     notice,
     section,
     show,
     show_chart,
+    stack,
     table,
     tag,
     url,
@@ -102,7 +104,7 @@ def show_load(store: Store, settings: Settings) -> None:
     if not (runs := {run.id: _name(run) for run in list_runs(store)}):
         advice = "Send load to your app, or to `reportcard sample-app`."
         command = "reportcard load http://127.0.0.1:8000/v1 --shape sweep --rate 100 --duration 10"
-        show(tag("div.stack", title, empty_state("No load test yet", with_code(advice), command)))
+        show(stack(title, empty_state("No load test yet", with_code(advice), command)))
         return
     names = {_NO_RUN: "No other run"} | runs
 
@@ -122,8 +124,7 @@ def show_load(store: Store, settings: Settings) -> None:
     verdicts = _stages(report, presentation.VERDICTS, with_status=True)
     errors = presentation.errors_by_kind(report)
     show(
-        tag(
-            "div.stack",
+        stack(
             _comparison(*reports) if len(reports) > 1 else None,
             tag("div", section("Verdicts", _links(report.run)), verdicts),
             tag("div", section("Latency"), _stages(report, presentation.WAITS)),
@@ -131,7 +132,7 @@ def show_load(store: Store, settings: Settings) -> None:
             tag("div", section("Sources, tokens and cost"), _stages(report, presentation.USAGE)),
             tag(
                 "div",
-                (tag("p.muted.small", with_code(note)) for note in presentation.notes(report, settings)),
+                (footnote(with_code(note)) for note in presentation.notes(report, settings)),
             ),
         )
     )
@@ -145,7 +146,7 @@ def _answer(report: LoadReport) -> Markup:
     run = report.run
     about = f"{run.id}: {run.shape}, {counted(report.overall.requests, 'request')} to {run.address}"
     status: Status = "fail" if report.knee and run.shape != "sweep" else report.status
-    return notice((tag("b", presentation.headline(report)), tag("p.muted.small", about)), status)
+    return notice((tag("b", presentation.headline(report)), footnote(about)), status)
 
 
 def _show_charts(reports: Sequence[LoadReport]) -> None:

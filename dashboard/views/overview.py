@@ -17,7 +17,20 @@ from reportcard.store.database import Store
 from reportcard.store.health import recent_problems
 from reportcard.text.figures import counted, dollars, percent, seconds
 
-from ..components import Content, badge, heading, link, notice, section, show, tag, tile, tiles, with_code
+from ..components import (
+    Content,
+    badge,
+    heading,
+    link,
+    notice,
+    section,
+    show,
+    stack,
+    tag,
+    tile,
+    tiles,
+    with_code,
+)
 from ..components.rates import rate_figure
 from ..deployments import deployment_table
 from ..filters import Filters, choose_scope, none_in_period
@@ -40,7 +53,7 @@ def show_overview(store: Store, settings: Settings) -> None:
     summary = summarise(store, settings, selection)
     trends = Trends.of(store, settings, filters, summary)
     if not summary.replies:
-        show(tag("div.stack", problems, none_in_period(filters)))
+        show(stack(problems, none_in_period(filters)))
         return
     deployments = summarise_deployments(store, settings, selection)
     # Several services share no budget.
@@ -48,8 +61,7 @@ def show_overview(store: Store, settings: Settings) -> None:
     budgets = {result.name: result for result in budget_results(summary, own)} if own else {}
     together = section("All services together", "Choose one above to see it alone.")
     show(
-        tag(
-            "div.stack",
+        stack(
             problems,
             map(notice, unmatched_services(store, settings)),
             latest_changes(store, settings, filters, deployments),
@@ -116,9 +128,7 @@ def _measures(
         timed += f" · p50 {seconds(latency.p50_s)} · p99 {seconds(latency.p99_s)}"
     if cost.replies:
         priced += f" · {dollars(cost.total_usd)} in all"
-    errors = (
-        f"{summary.errors:,} of {counted(summary.replies, 'reply', 'replies')} failed or had an empty answer"
-    )
+    errors = f"{summary.errors:,} of {counted(summary.replies, 'reply')} failed or had an empty answer"
     mean_cost = (
         BudgetResult("cost per request", cost.per_request_usd, cost_limit, cost.replies, False)
         if cost_limit

@@ -16,7 +16,7 @@ from reportcard.signals import SIGNALS
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 from reportcard.tables import write_csv
-from reportcard.text.figures import counted
+from reportcard.text.figures import counted, shortened
 
 from ..components import (
     choice,
@@ -24,9 +24,9 @@ from ..components import (
     heading,
     link,
     search_box,
-    shortened,
     show,
     show_heading_with_reveal,
+    stack,
     switch,
     tag,
 )
@@ -71,10 +71,10 @@ def show_replies(store: Store, settings: Settings) -> None:
         total = count_replies(db, selection)
     if not total:
         nothing_matches = empty_state("No replies match", link("Clear the filters", "/replies"))
-        show(tag("div.stack", _chips(filters), no_replies() if selection == PRODUCTION else nothing_matches))
+        show(stack(_chips(filters), no_replies() if selection == PRODUCTION else nothing_matches))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(tag("div.chips", tag("h2", counted(total, "reply", "replies")), _chips(filters)))
+        show(tag("div.chips", tag("h2", counted(total, "reply")), _chips(filters)))
         view = switch("View", "view", {"list": "List", "causes": "Group similar failures"}, "list")
         with st.container(key="export", width="content"):
             offer_export(store, settings, selection, total, reveal)

@@ -15,7 +15,20 @@ from reportcard.store.reviews import Label, Review, Round, load_reviews, load_ro
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 
 from ..card import conversation
-from ..components import choice, empty_state, heading, link, logged, meter, notice, section, show, tag, url
+from ..components import (
+    choice,
+    empty_state,
+    heading,
+    link,
+    logged,
+    meter,
+    notice,
+    section,
+    show,
+    stack,
+    tag,
+    url,
+)
 from ..filters import Filters, no_replies, show_filter_bar
 from ..page import Page
 from ..reviewer import ask_reviewer
@@ -29,13 +42,12 @@ def show_review(store: Store, settings: Settings) -> None:
     with store.transaction() as db:
         rounds, reviews, replies = load_rounds(db), load_reviews(db), count_replies(db, PRODUCTION)
     if not replies:
-        show(tag("div.stack", title, no_replies()))
+        show(stack(title, no_replies()))
         return
     if not rounds:
         advice = "Draw one here, or in a terminal:"
         show(
-            tag(
-                "div.stack",
+            stack(
                 title,
                 empty_state("No sample has been drawn", advice, "reportcard review sample"),
             )

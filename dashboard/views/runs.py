@@ -6,8 +6,7 @@ from markupsafe import Markup
 from reportcard.config import Settings
 from reportcard.store.database import Store
 from reportcard.store.suites import Run
-from reportcard.suites.gate.decision import masked
-from reportcard.suites.results import Results
+from reportcard.suites.results import Results, masked_results
 from reportcard.suites.runs import grade_run, shortfall, stored_runs
 
 from ..components import (
@@ -18,9 +17,9 @@ from ..components import (
     section,
     show,
     show_heading_with_reveal,
+    stack,
     switch,
     table,
-    tag,
     tile,
     tiles,
 )
@@ -38,7 +37,7 @@ def show_runs(store: Store, settings: Settings) -> None:
     if not runs:
         commands = "reportcard suite new suite.yaml", "reportcard run suite.yaml --target URL --label v1"
         advice = "Run a suite against each version of your app, and compare them here."
-        show(tag("div.stack", title, empty_state("No suite has been run yet", advice, *commands)))
+        show(stack(title, empty_state("No suite has been run yet", advice, *commands)))
         return
     reveal = show_heading_with_reveal(title)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -47,7 +46,7 @@ def show_runs(store: Store, settings: Settings) -> None:
 
     def results(run: Run) -> Results:
         raw = grade_run(store, settings, run, rules_only=True)
-        return raw if reveal else masked(raw, settings)
+        return raw if reveal else masked_results(raw, settings)
 
     if candidate is None:
         show(empty_state("There is no such run", "It may have been pruned. Choose another."))
@@ -87,8 +86,7 @@ def _alone(run: Run, results: Results) -> Markup:
         (case_link(one), one.case.kind.replace("_", " "), one.case.part, outcome_badge(one), one.why)
         for one in ordered
     )
-    return tag(
-        "div.stack",
+    return stack(
         notice(lacking) if (lacking := shortfall(run, results)) else None,
         tiles(tile("Cases passed", f"{passed:,} of {run.cases:,}", f"{run.name}, against {run.target}")),
         section("Cases", "Choose another run as the base to compare the two."),

@@ -7,7 +7,19 @@ from reportcard.reports.topics import RetrievalGap, retrieval_gaps
 from reportcard.store.database import Store
 from reportcard.text.figures import counted
 
-from ..components import Content, card_url, heading, link, notice, section, show, table, tag, with_code
+from ..components import (
+    Content,
+    card_url,
+    heading,
+    link,
+    notice,
+    section,
+    show,
+    stack,
+    table,
+    tag,
+    with_code,
+)
 from ..filters import Filters, choose_scope, none_in_period
 from ..page import Page
 from ..ranking import MOST_ROWS, ranking_table
@@ -25,12 +37,9 @@ def show_topics(store: Store, settings: Settings) -> None:
         show(none_in_period(filters))
         return
     waiting = sum(group.summary.replies for group in grouping.groups if group.key is None)
-    advice = (
-        f"No topic yet: {counted(waiting, 'reply', 'replies')}. Run `reportcard score` with the local models."
-    )
+    advice = f"No topic yet: {counted(waiting, 'reply')}. Run `reportcard score` with the local models."
     show(
-        tag(
-            "div.stack",
+        stack(
             notice(with_code(advice)) if waiting else None,
             ranking_table("topic", "Topic", grouping, filters),
             _gaps(retrieval_gaps(store, settings, selection), filters),

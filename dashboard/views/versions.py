@@ -19,11 +19,13 @@ from reportcard.store.database import Store
 from ..components import (
     choice,
     empty_state,
+    footnote,
     heading,
     link,
     section,
     short_names,
     show,
+    stack,
     table,
     tag,
     tile,
@@ -75,8 +77,7 @@ def show_versions(store: Store, settings: Settings) -> None:
     comparison = compare(summaries[old], summaries[new])
     labels = short_names(old, new)
     show(
-        tag(
-            "div.stack",
+        stack(
             comparison_notice(
                 comparison,
                 f"Version {new}, against version {old}.",
@@ -85,7 +86,7 @@ def show_versions(store: Store, settings: Settings) -> None:
             tiles(_family_tile(change, labels[0]) for change in comparison.rates if change.kind == "family"),
             tag("div", section("Traffic, latency, cost and errors"), _measure_table(comparison, labels)),
             tag("div", section("Checks that failed"), _check_table(old, new, comparison.rates, replies_url)),
-            tag("div", (tag("p.muted.small", with_code(gap)) for gap in coverage_notes(summaries[new]))),
+            tag("div", (footnote(with_code(gap)) for gap in coverage_notes(summaries[new]))),
         )
     )
 

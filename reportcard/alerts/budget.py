@@ -38,7 +38,7 @@ class BrokenBudget(WindowCondition):
         return Notice(incident, [f"{result}." for result in results], figures)
 
     def _is_certain(self, result: BudgetResult, period: Selection, window: timedelta) -> bool:
-        """A day that would fail `score --report` is always told."""
+        """A day that would fail `score --report` always raises an alert."""
         fails_the_report = self.checker == "score" and window == DAY and result.asked_for
         return fails_the_report or self._p_value(result, period) < _FALSE_ALARM_RATE[window]
 

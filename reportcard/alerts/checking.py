@@ -20,9 +20,9 @@ from reportcard.config import Settings
 from reportcard.config.alerts import Alert, When
 from reportcard.digest import digest
 from reportcard.errors import InputError, ReportcardError
+from reportcard.reports.changes import CLOCK_SKEW
 from reportcard.reports.deployments import Deployment
 from reportcard.reports.filters import parse_where
-from reportcard.reports.regressions import CLOCK_SKEW
 from reportcard.store.activity import activities
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
@@ -112,7 +112,7 @@ def _deliver(store: Store, settings: Settings, alert: Alert, checker: Checker, n
         outbox.tries += 1
         state.save(store)
         try:
-            (_post_patiently if checker == "score" else post)(url, outbox.messages[0])
+            (_post_with_retries if checker == "score" else post)(url, outbox.messages[0])
         except RetryableError as error:
             if error.wait_s:
                 outbox.put_off(now, error.wait_s)
@@ -122,7 +122,7 @@ def _deliver(store: Store, settings: Settings, alert: Alert, checker: Checker, n
         state.save(store)
 
 
-def _post_patiently(url: httpx.URL, message: dict[str, Any]) -> None:
+def _post_with_retries(url: httpx.URL, message: dict[str, Any]) -> None:
     """The next try of `score` is a day away."""
     retries = Retries()
     while True:

@@ -13,7 +13,7 @@ from reportcard.reports.groups import GroupLabel, labels_of
 from reportcard.store.dimensions import SAME_AS, TAG
 from reportcard.store.selection import select_keys
 from reportcard.terminal_escapes import without_controls
-from reportcard.text.figures import listed, shortened
+from reportcard.text.figures import excerpt, listed
 
 _USUAL_DASHBOARD = "http://localhost:8501"
 _CAN_BE_PERSONAL = ("user", "session", "source", TAG)
@@ -70,7 +70,7 @@ def _dashboard() -> str:
 
 def _for_slack(lines: list[str], link: str, label: str) -> str:
     """Escaped, since an app chooses its own name, and <!channel> in it would call everyone."""
-    plain = (shortened(" ".join(without_controls(line).split()), _LONGEST_LINE) for line in lines)
+    plain = (excerpt(without_controls(line), _LONGEST_LINE) for line in lines)
     return "\n".join([*(escape(line, quote=False) for line in plain), f"<{link}|{label}>"])
 
 

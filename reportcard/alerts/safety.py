@@ -42,7 +42,7 @@ class SafetyFailure(Condition):
         return Notice(
             incident,
             [
-                f"{counted(count, 'reply', 'replies')} failed {check} since {clock_time(since)}."
+                f"{counted(count, 'reply')} failed {check} since {clock_time(since)}."
                 for check, count in counts.items()
             ],
             [{"name": check, "failed": count} for check, count in counts.items()],

@@ -10,7 +10,7 @@ from reportcard.text.figures import counted, percent
 _LIVE_WAIT = timedelta(minutes=10)
 _NIGHTLY_WAIT = timedelta(hours=26)
 _USUAL_REPLIES = 20
-"""Where as many are usual, none at all is no chance."""
+"""Where this many replies are usual, getting none is not chance."""
 _CATCHING_UP = timedelta(minutes=2)
 _BEHIND, _CAUGHT_UP = 0.5, 0.1
 
@@ -38,18 +38,13 @@ class Silence(Condition):
             return None
         # The same hours of an earlier day, so that a night or a weekend is no incident.
         history = self.latest - self.activity.first
-        back, words = (
-            (WEEK, "a week earlier")
-            if history >= WEEK
-            else (DAY, "a day earlier")
-            if history >= DAY
-            else (gap, "before")
-        )
+        earlier = (WEEK, "a week earlier"), (DAY, "a day earlier")
+        back, words = next((one for one in earlier if history >= one[0]), (gap, "before"))
         if (usual := self.count(self.between(self.latest - back, self.now - back))) < _USUAL_REPLIES:
             return None
         sentence = (
             f"No reply has been stored since {clock_time(self.latest)}."
-            f" An equally long period {words} had {counted(usual, 'reply', 'replies')}."
+            f" An equally long period {words} had {counted(usual, 'reply')}."
         )
         figures = {"name": "silence", "seconds": round(gap.total_seconds()), "usual_replies": usual}
         return Notice(

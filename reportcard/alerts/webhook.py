@@ -27,7 +27,7 @@ def url_of(alert: Alert) -> httpx.URL:
 
 
 def post(url: httpx.URL, message: dict[str, Any]) -> None:
-    """Every failure is worth another try: even a 404 passes once someone has mended the webhook."""
+    """Every failure is worth another try: even a 404 ends when someone fixes the webhook."""
     try:
         with httpx.stream(
             "POST", url, json=message, timeout=_PATIENCE_S, trust_env=not is_loopback(url.host)

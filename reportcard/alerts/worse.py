@@ -8,10 +8,9 @@ from reportcard.alerts.condition import DAY, HOUR, WEEK, Notice
 from reportcard.alerts.state import Incident
 from reportcard.alerts.windows import Breach, WindowCondition
 from reportcard.reports.causes import explain_rise
-from reportcard.reports.changes import compare
+from reportcard.reports.changes import compare, earlier_period
 from reportcard.reports.comparison import Change, Comparison, RateChange
 from reportcard.reports.filters import MEASURE_FILTERS, filter_for
-from reportcard.reports.regressions import earlier_period
 from reportcard.reports.summary import Summary
 from reportcard.reports.tally import NEGLIGIBLE_SHARE
 from reportcard.store.selection import Selection

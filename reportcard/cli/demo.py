@@ -1,4 +1,4 @@
-"""The steps of `reportcard demo`. Only the sample app's words are scripted: the rest is the real thing."""
+"""The steps of `reportcard demo`. Only the sample app's words are scripted: all else is the real product."""
 
 import shlex
 import shutil
@@ -7,10 +7,7 @@ from pathlib import Path
 
 from reportcard.cli.terminal import progress, say, warn
 from reportcard.dashboard.launch import (
-    dashboard_link,
-    open_in_browser,
-    run_until_interrupted,
-    start_dashboard,
+    run_dashboard,
 )
 from reportcard.errors import InputError, ReportcardError
 from reportcard.pipeline.drain import drain
@@ -87,22 +84,15 @@ def print_next_steps(store: Store, config: Path) -> None:
     where = shlex.join(["--data", _short(store.folder), "--config", _short(config)])
     command = "reportcard" if shutil.which("reportcard") else shlex.quote(_short(_installed_command()))
     say("\nLook closer:", "bold")
-    for step in (
-        "cards --status fail",
-        "cards --search 'delivery address'",
-        "summary --by topic",
-        "dashboard",
-    ):
+    steps = "cards --status fail", "cards --search 'delivery address'", "summary --by topic", "dashboard"
+    for step in steps:
         say(f"  {command} {step} {where}")
 
 
 def open_dashboard(store: Store, config: Path, port: int | None) -> None:
     port = port or (DASHBOARD_PORT if is_free(LOOPBACK, DASHBOARD_PORT) else free_port(LOOPBACK))
-    with start_dashboard(store.folder, config, LOOPBACK, port) as process:
-        link = dashboard_link(store, LOOPBACK, port)
-        warn(f"\nThe dashboard is at {link}\nCtrl-C stops it.")
-        open_in_browser(store, link)
-        run_until_interrupted(process)
+    warn("")
+    run_dashboard(store, config, LOOPBACK, port, warn)
 
 
 def _unplayed(store: Store) -> dict[str, list[str]]:

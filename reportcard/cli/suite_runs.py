@@ -12,18 +12,13 @@ from rich.table import Column
 from reportcard.cli.terminal import one_line, out, print_json, say, table, warn
 from reportcard.cli.views.suites import print_run
 from reportcard.config import Settings
-from reportcard.ingest.http_receiver import receiver_app
-from reportcard.ingest.inbox import Inbox
-from reportcard.ingest.intake import Intake
 from reportcard.pipeline.drain import is_being_served
-from reportcard.server.listener import listening
-from reportcard.sockets import LOOPBACK
+from reportcard.server.listener import running_receiver
 from reportcard.store.database import Store
 from reportcard.store.suites import Run
-from reportcard.suites.gate.decision import masked
 from reportcard.suites.gate.formats import result_record
 from reportcard.suites.grading import NO_TRACES
-from reportcard.suites.results import Results, shows_inside
+from reportcard.suites.results import Results, masked_results, shows_inside
 from reportcard.suites.running import TRACE_WAIT_S
 from reportcard.suites.runs import results_of, shortfall, stored_runs
 
@@ -46,7 +41,7 @@ def receiving(store: Store, port: int | None) -> Iterator[float]:
     if is_being_served(store):
         yield TRACE_WAIT_S
     elif port:
-        with listening(receiver_app(Intake(Inbox(store.inbox))), LOOPBACK, port):
+        with running_receiver(store, port):
             yield TRACE_WAIT_S
     else:
         yield 0
@@ -55,7 +50,7 @@ def receiving(store: Store, port: int | None) -> Iterator[float]:
 def report_run(
     run: Run, results: Results, settings: Settings, *, as_json: bool, reveal: bool = False
 ) -> None:
-    shown = results if reveal else masked(results, settings)
+    shown = results if reveal else masked_results(results, settings)
     if as_json:
         cases = [
             one.case.model_dump(include={"id", "kind", "part"}) | result_record(one) for one in shown.values()

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
@@ -19,6 +19,7 @@ from rich.text import Text
 from reportcard.errors import InputError
 from reportcard.files import whole_file
 from reportcard.model.card import STATUS_LABELS, Status
+from reportcard.progress import OnProgress
 from reportcard.terminal_escapes import with_controls_escaped, without_controls
 
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -80,8 +81,8 @@ def print_json(value: object) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Yields a function of (stage, done, total or 0): bars in a terminal, now and then a line in a log."""
+def progress() -> Iterator[OnProgress]:
+    """Shows bars in a terminal, and now and then a line in a log."""
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     tasks: dict[str, TaskID] = {}
     logged_at = monotonic()

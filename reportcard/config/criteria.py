@@ -9,7 +9,7 @@ from reportcard.config.loading import read_toml
 from reportcard.config.section import Section, Share
 from reportcard.config.settings import Settings
 
-_Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 _PASS_FROM = {"compliance": 0.9, "quality": 0.7}
 _NAME = re.compile(r"[\w-]{1,60}")
@@ -21,15 +21,15 @@ _PROHIBITION = re.compile(
 
 
 class Criterion(Section):
-    rule: _Wording
+    rule: Wording
     """One observable behaviour."""
-    when: _Wording | None = None
-    unless: _Wording | None = None
-    notes: _Wording | None = None
+    when: Wording | None = None
+    unless: Wording | None = None
+    notes: Wording | None = None
     services: tuple[str, ...] = ()
     """The services whose replies it is about. With none, it is about all."""
     family: Literal["quality", "safety"] = "quality"
-    axis: _Wording | None = None
+    axis: Wording | None = None
     kind: Literal["compliance", "quality"] | None = None
     pass_from: Annotated[Share, Field(gt=0)] | None = None
     never: bool | None = None

@@ -23,6 +23,11 @@ def load_settings(path: Path | str | None = None) -> Settings:
     return read_toml(Path(named or DEFAULT_PATH), Settings, "settings")
 
 
+def settings_from(given: Settings | Path | str | None) -> Settings:
+    """For the Python API, which takes settings or their path."""
+    return given if isinstance(given, Settings) else load_settings(given)
+
+
 def read_toml(path: Path, shape: type[_Model], what: str) -> _Model:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))

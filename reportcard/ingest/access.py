@@ -35,7 +35,7 @@ def require_no_web_page(origin: str | None, fetch_site: str | None) -> None:
 
 
 def require_local_name(host_header: str) -> None:
-    """A site can point its own name at 127.0.0.1, and so pass for the same origin. Its name gives it away."""
+    """A site can point its own name at 127.0.0.1 to pass for the same origin. The Host header shows it."""
     try:
         name = urlsplit(f"//{host_header}").hostname or ""
     except ValueError:

@@ -29,7 +29,7 @@ _REFUSAL_HEADERS = {
 
 
 class RequestLimitsMiddleware:
-    """Checks who asks and how much they send, and answers for any Refusal that a route raises."""
+    """Checks who asks and how much they send, and answers when a route raises RequestRefusedError."""
 
     def __init__(self, app: ASGIApp, intake: Intake, token: str | None) -> None:
         self.app = app

@@ -24,7 +24,7 @@ from reportcard.ingest.http_limits import (
     respond,
 )
 from reportcard.ingest.intake import Intake, RequestRefusedError, metrics_declined, too_large
-from reportcard.ingest.otlp import MAX_BODY_BYTES, Malformed, OtlpRecord, Signal
+from reportcard.ingest.otlp import MAX_BODY_BYTES, MalformedError, OtlpRecord, Signal
 from reportcard.ingest.otlp_json import decode_json, parse_json
 from reportcard.ingest.otlp_protobuf import decode_protobuf
 
@@ -91,7 +91,7 @@ def _decompress(body: bytes, encoding: str) -> bytes:
                     return content
                 raise EOFError
     except (OSError, EOFError, zlib.error, ZstdError) as error:
-        raise Malformed(f"its body is not valid {encoding}") from error
+        raise MalformedError(f"its body is not valid {encoding}") from error
     raise RequestRefusedError(
         HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "its Content-Encoding must be gzip, zstd, deflate or none"
     )

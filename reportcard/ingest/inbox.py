@@ -18,7 +18,7 @@ from zlib import crc32
 
 import orjson
 
-from reportcard.files import write_whole
+from reportcard.files import sync, write_whole
 from reportcard.ingest.otlp import OtlpRecord, Rejection
 from reportcard.model import LogRecord, Span, SpanEvent
 
@@ -36,7 +36,7 @@ class Backlog(NamedTuple):
 
 @dataclass
 class _Group:
-    """Requests that share one file and its trip to the disk."""
+    """Requests that share one file and one sync."""
 
     parts: list[bytes | bytearray] = field(default_factory=list)
     written: Future[None] = field(default_factory=Future)
@@ -91,10 +91,8 @@ class Inbox:
             self.set_aside_folder.mkdir(mode=0o700, exist_ok=True)
             kept = self.set_aside_folder / f"{path.stem}.damaged"
             _write_private(kept, damaged)
-            yield (
-                Rejection(f"an inbox file was damaged; its unreadable lines are in set-aside/{kept.name}"),
-                0,
-            )
+            cause = f"an inbox file was damaged; its unreadable lines are in set-aside/{kept.name}"
+            yield Rejection(cause), 0
 
     def set_aside(self, path: Path) -> None:
         self.set_aside_folder.mkdir(mode=0o700, exist_ok=True)
@@ -140,11 +138,7 @@ class Inbox:
             path.rename(path.with_suffix(_WHOLE))
         finally:
             path.unlink(missing_ok=True)
-        folder = os.open(self.folder, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        sync(self.folder)
 
 
 def encode(record: OtlpRecord) -> bytes:

@@ -17,18 +17,18 @@ from reportcard.ingest.inbox import Inbox, encode
 from reportcard.ingest.otlp import (
     MAX_BODY_BYTES,
     UNTRACED_LOG,
-    Malformed,
+    MalformedError,
     OtlpRecord,
     Rejection,
     Signal,
-    TooLarge,
+    TooLargeError,
 )
 
 DEFAULT_INBOX_BYTES = 512 * 2**20
 MAX_INBOX_FILES = 50_000
 MAX_RECORDS_IN_A_REQUEST = 200_000
-# Each span carries a copy of its resource, so a small request can spell out to far more.
-MAX_SPELLED_OUT_BYTES = 4 * MAX_BODY_BYTES
+# Each span carries a copy of its resource, so a small request can grow to far more.
+MAX_ENCODED_BYTES = 4 * MAX_BODY_BYTES
 RETRY_AFTER_S = 1
 _MEASURE_EVERY_S = 0.5
 _REPORT_EVERY_S = 60
@@ -79,7 +79,7 @@ class Intake:
     def accept(self, signal: Signal, records: Iterable[OtlpRecord]) -> Message:
         """OTLP's answer to a request, once its records are on disk. Raises RequestRefusedError."""
         self._require_room()
-        lines, count, rejections = _spell_out(records)
+        lines, count, rejections = _encoded(records)
         try:
             if lines:
                 self.inbox.append(lines)
@@ -113,7 +113,7 @@ class Intake:
                 raise busy("the inbox is full: spans arrive faster than they can be stored")
 
 
-def _spell_out(records: Iterable[OtlpRecord]) -> tuple[bytearray, int, list[str]]:
+def _encoded(records: Iterable[OtlpRecord]) -> tuple[bytearray, int, list[str]]:
     """The inbox lines of the records, their count, and the cause of each rejection among them."""
     lines, count, rejections = bytearray(), 0, []
     try:
@@ -124,11 +124,11 @@ def _spell_out(records: Iterable[OtlpRecord]) -> tuple[bytearray, int, list[str]
                 rejections.append(record.cause)
             if count > MAX_RECORDS_IN_A_REQUEST:
                 raise too_large(f"{MAX_RECORDS_IN_A_REQUEST:,} spans or log records")
-            if len(lines) > MAX_SPELLED_OUT_BYTES:
-                raise too_large(f"{MAX_SPELLED_OUT_BYTES // 2**20} MiB once each span has its resource")
-    except TooLarge as fault:
+            if len(lines) > MAX_ENCODED_BYTES:
+                raise too_large(f"{MAX_ENCODED_BYTES // 2**20} MiB once each span has its resource")
+    except TooLargeError as fault:
         raise RequestRefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, str(fault)) from fault
-    except Malformed as fault:
+    except MalformedError as fault:
         raise RequestRefusedError(HTTPStatus.BAD_REQUEST, str(fault)) from fault
     return lines, count, rejections
 

@@ -22,11 +22,11 @@ STATUS_ERROR = 2
 _LATEST_NS = 2**63 - 1
 
 
-class Malformed(ValueError):
+class MalformedError(ValueError):
     """A request, or one record in it, is not valid OTLP. The message never quotes what was sent."""
 
 
-class TooLarge(Malformed):
+class TooLargeError(MalformedError):
     """A request is past a limit."""
 
 
@@ -63,9 +63,9 @@ class Telemetry:
 
 def required_id(raw: bytes, size: int, name: str) -> str:
     if not any(raw):
-        raise Malformed(f"it has no {name} id")
+        raise MalformedError(f"it has no {name} id")
     if len(raw) != size:
-        raise Malformed(f"its {name} id is not {size} bytes long")
+        raise MalformedError(f"its {name} id is not {size} bytes long")
     return raw.hex()
 
 
@@ -75,19 +75,19 @@ def optional_id(raw: bytes, name: str) -> str:
 
 def checked_text(text: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise Malformed(f"it holds a text of over {MAX_TEXT_CHARACTERS:,} characters")
+        raise MalformedError(f"it holds a text of over {MAX_TEXT_CHARACTERS:,} characters")
     return text
 
 
 def checked_events(events: Sequence[_Event]) -> Sequence[_Event]:
     if len(events) > MAX_EVENTS_IN_A_SPAN:
-        raise Malformed(f"it has over {MAX_EVENTS_IN_A_SPAN:,} events")
+        raise MalformedError(f"it has over {MAX_EVENTS_IN_A_SPAN:,} events")
     return events
 
 
 def deeper(depth: int) -> int:
     if depth >= MAX_NESTING:
-        raise Malformed(f"it holds a value nested over {MAX_NESTING} levels deep")
+        raise MalformedError(f"it holds a value nested over {MAX_NESTING} levels deep")
     return depth + 1
 
 

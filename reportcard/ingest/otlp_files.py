@@ -17,7 +17,7 @@ from reportcard.ingest.otlp import (
     MAX_BODY_BYTES,
     MAX_ELEMENTS,
     UNTRACED_LOG,
-    Malformed,
+    MalformedError,
     OtlpRecord,
     Rejection,
     Telemetry,
@@ -66,7 +66,7 @@ def _records(path: Path) -> Iterator[OtlpRecord | BadRow]:
         with _open(path) as file:
             for place, records in _json_requests(file) if _is_json(path) else _protobuf_requests(file):
                 yield from _placed(records, str(path), place)
-    except (Malformed, *_UNREADABLE) as error:
+    except (MalformedError, *_UNREADABLE) as error:
         yield BadRow(str(path), "", f"cannot be read to its end: {error}")
 
 
@@ -77,12 +77,12 @@ def _placed(records: Iterable[OtlpRecord], file: str, place: str) -> Iterator[Ot
                 yield record
             elif record is not UNTRACED_LOG:
                 yield BadRow(file, place, record.cause)
-    except Malformed as fault:
+    except MalformedError as fault:
         yield BadRow(file, place, str(fault))
 
 
 def _within_size(records: Iterable[OtlpRecord]) -> Iterator[OtlpRecord]:
-    """Each span is stored with a copy of its resource, so a small file can spell out to gigabytes."""
+    """Each span is stored with a copy of its resource, so a small file can grow to gigabytes."""
     resource, resource_bytes, excess = None, 0, 0
     for record in records:
         if isinstance(record, Span) and record.resource is not resource:
@@ -90,7 +90,7 @@ def _within_size(records: Iterable[OtlpRecord]) -> Iterator[OtlpRecord]:
         if not isinstance(record, Rejection):
             excess += max(0, resource_bytes + len(record.scope) - _USUAL_RESOURCE_BYTES)
         if excess > MAX_BODY_BYTES:
-            raise Malformed("its resource is too large to be stored with each of its spans")
+            raise MalformedError("its resource is too large to be stored with each of its spans")
         yield record
 
 
@@ -138,7 +138,7 @@ def _json_records(text: bytes) -> Iterator[OtlpRecord]:
         signals = [signal for signal, key in REQUEST_KEYS.items() if key in keys]
         # A Collector can write its metrics to the same file.
         if not signals and "resourceMetrics" not in keys:
-            raise Malformed('it is not OTLP: it has no "resourceSpans" or "resourceLogs"')
+            raise MalformedError('it is not OTLP: it has no "resourceSpans" or "resourceLogs"')
         for signal in signals:
             yield from decode_json(request, signal)
 
@@ -153,7 +153,7 @@ def _protobuf_requests(file: BufferedIOBase) -> Iterator[_Request]:
     while opening:
         size = int.from_bytes(opening)
         if size > MAX_BODY_BYTES or len(body := file.read(size)) < size:
-            raise Malformed(f"request {number} is cut short, or is not OTLP protobuf")
+            raise MalformedError(f"request {number} is cut short, or is not OTLP protobuf")
         yield f"request {number}", _protobuf_records(body)
         opening, number = file.read(4), number + 1
 
@@ -163,7 +163,7 @@ def _protobuf_records(body: bytes) -> Iterator[OtlpRecord]:
     try:
         as_logs = decode_protobuf(body, "logs", _max_elements(body))
         holds_logs = any(not isinstance(record, Rejection) for record in as_logs)
-    except Malformed:
+    except MalformedError:
         holds_logs = False
     yield from decode_protobuf(body, "logs" if holds_logs else "traces", _max_elements(body))
 
@@ -175,5 +175,7 @@ def _max_elements(request: bytes) -> int:
 
 def _bounded(content: bytes) -> bytes:
     if len(content) > MAX_DOCUMENT_BYTES:
-        raise Malformed(f"one request is over {MAX_DOCUMENT_BYTES // 2**20} MiB; write one request a line")
+        raise MalformedError(
+            f"one request is over {MAX_DOCUMENT_BYTES // 2**20} MiB; write one request a line"
+        )
     return content

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from reportcard.ingest import otlp
-from reportcard.ingest.otlp import Malformed, OtlpRecord, Rejection, Signal
+from reportcard.ingest.otlp import MalformedError, OtlpRecord, Rejection, Signal
 from reportcard.ingest.otlp_size import require_few_in_json
 from reportcard.model import LogRecord, Span, SpanEvent
 
@@ -33,7 +33,7 @@ def parse_json(body: bytes, max_elements: int = otlp.MAX_ELEMENTS) -> Any:
             return orjson.loads(repaired)
         except orjson.JSONDecodeError as error:
             cause = f"{error.msg} at character {error.pos}"
-    raise Malformed(f"it is not valid JSON: {cause}")
+    raise MalformedError(f"it is not valid JSON: {cause}")
 
 
 def _with_whole_characters(body: bytes) -> bytes:
@@ -47,17 +47,17 @@ def _with_whole_characters(body: bytes) -> bytes:
 
 
 def decode_json(request: Any, signal: Signal) -> Iterator[OtlpRecord]:
-    """Every record of a parsed export request. Raises Malformed when the request as a whole is at fault."""
+    """Every record of a parsed export request. Raises MalformedError if the whole request is at fault."""
     key = REQUEST_KEYS[signal]
     if not isinstance(request, dict) or (request and key not in request):
-        raise Malformed(f'it is not OTLP {signal}: it has no "{key}"')
+        raise MalformedError(f'it is not OTLP {signal}: it has no "{key}"')
     try:
         for by_resource in request.get(key) or ():
             yield from (
                 _spans(by_resource) if signal == "traces" else otlp.with_distinct_times(_logs(by_resource))
             )
     except _WRONG_TYPE as error:
-        raise Malformed(_cause(error)) from error
+        raise MalformedError(_cause(error)) from error
 
 
 def _spans(by_resource: Any) -> Iterator[OtlpRecord]:
@@ -82,7 +82,11 @@ def _logs(by_resource: Any) -> Iterator[OtlpRecord]:
 
 
 def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, Malformed) else "a field does not have the type that OTLP gives it"
+    return (
+        str(error)
+        if isinstance(error, MalformedError)
+        else "a field does not have the type that OTLP gives it"
+    )
 
 
 def _span(span: Any, scope: str, resource: dict[str, Any]) -> Span:
@@ -129,7 +133,7 @@ def _id(written: Any) -> bytes:
     try:
         return b64decode(text, altchars="-_") if text.endswith("=") else bytes.fromhex(text)
     except ValueError as error:
-        raise Malformed("one of its ids is not hexadecimal") from error
+        raise MalformedError("one of its ids is not hexadecimal") from error
 
 
 def _text(value: Any) -> str:

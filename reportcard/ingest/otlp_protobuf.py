@@ -10,7 +10,7 @@ from opentelemetry.proto.logs.v1 import logs_pb2
 from opentelemetry.proto.trace.v1 import trace_pb2
 
 from reportcard.ingest import otlp
-from reportcard.ingest.otlp import Malformed, OtlpRecord, Rejection, Signal
+from reportcard.ingest.otlp import MalformedError, OtlpRecord, Rejection, Signal
 from reportcard.ingest.otlp_size import require_few_in_protobuf
 from reportcard.model import LogRecord, Span, SpanEvent
 
@@ -18,7 +18,7 @@ from reportcard.model import LogRecord, Span, SpanEvent
 def decode_protobuf(
     body: bytes, signal: Signal, max_elements: int = otlp.MAX_ELEMENTS
 ) -> Iterator[OtlpRecord]:
-    """Every record of an export request. Raises Malformed when the request as a whole is at fault."""
+    """Every record of an export request. Raises MalformedError when the request as a whole is at fault."""
     request = trace_pb2.TracesData if signal == "traces" else logs_pb2.LogsData
     require_few_in_protobuf(body, request.DESCRIPTOR, max_elements)
     try:
@@ -27,7 +27,7 @@ def decode_protobuf(
         else:
             yield from otlp.with_distinct_times(_logs(logs_pb2.LogsData.FromString(body)))
     except DecodeError as error:
-        raise Malformed(f"it is not OTLP {signal} in protobuf") from error
+        raise MalformedError(f"it is not OTLP {signal} in protobuf") from error
 
 
 def _spans(request: trace_pb2.TracesData) -> Iterator[OtlpRecord]:
@@ -38,7 +38,7 @@ def _spans(request: trace_pb2.TracesData) -> Iterator[OtlpRecord]:
             for span in by_scope.spans:
                 try:
                     yield _span(span, scope, resource)
-                except Malformed as fault:
+                except MalformedError as fault:
                     yield Rejection(f"a span was refused: {fault}")
 
 
@@ -49,7 +49,7 @@ def _logs(request: logs_pb2.LogsData) -> Iterator[OtlpRecord]:
             for record in by_scope.log_records:
                 try:
                     yield _log(record, scope) if any(record.trace_id) else otlp.UNTRACED_LOG
-                except Malformed as fault:
+                except MalformedError as fault:
                     yield Rejection(f"a log record was refused: {fault}")
 
 

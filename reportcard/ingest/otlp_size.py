@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from google.protobuf.descriptor import Descriptor
 
-from reportcard.ingest.otlp import Malformed, TooLarge
+from reportcard.ingest.otlp import MalformedError, TooLargeError
 
 # A protobuf field that holds a message starts with a byte that ends in the bits 010.
 _NOT_A_MESSAGE_TAG = bytes(byte for byte in range(256) if byte & 7 != 2)
@@ -53,7 +53,7 @@ def require_few_in_protobuf(body: bytes, request: Descriptor, limit: int) -> Non
                 walk.count(message, bounds, below)
             level = {message: bounds for message, bounds in below.items() if bounds}
     except IndexError as error:
-        raise Malformed("it is not OTLP in protobuf") from error
+        raise MalformedError("it is not OTLP in protobuf") from error
 
 
 class _Walk:
@@ -129,5 +129,7 @@ def _json_marks(text: bytes) -> int:
     return text.count(b"{") + text.count(b"[") + text.count(b",")
 
 
-def _too_many(limit: int) -> TooLarge:
-    return TooLarge(f"it holds over {limit:,} spans, events, attributes and values; send smaller batches")
+def _too_many(limit: int) -> TooLargeError:
+    return TooLargeError(
+        f"it holds over {limit:,} spans, events, attributes and values; send smaller batches"
+    )

@@ -1,1 +1,1 @@
-"""Puts questions about replies to an LLM judge, and believes only what its quotes bear out."""
+"""Puts questions about replies to an LLM judge, and accepts a verdict only if its quotes are found."""

@@ -2,13 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
-
-from scipy.stats import binomtest
 
 from reportcard.config import Settings
 from reportcard.errors import InputError, ReportcardError
@@ -17,7 +15,8 @@ from reportcard.judge.findings import findings_of
 from reportcard.judge.plan import JudgePlan, Question, prompt_text
 from reportcard.judge.runner import Judge
 from reportcard.model import Finding, Reply, Status
-from reportcard.stats import Proportion, cohens_kappa
+from reportcard.progress import OnProgress, no_progress
+from reportcard.stats import Proportion, binomial_p_value, cohens_kappa
 
 _FAMILIES = {
     "GPT": r"(?:chat)?gpt|o[1-9]\b",
@@ -39,7 +38,7 @@ _CHANCE = 0.05
 _SENSITIVE_TO_LENGTH = "instruction_following"
 
 
-def family_of(model: str) -> str:
+def model_family(model: str) -> str:
     """A model of no known family is a family of its own."""
     name = model.lower().rpartition("/")[2]
     return next((family for family, words in _FAMILIES.items() if re.search(rf"\b(?:{words})", name)), name)
@@ -97,7 +96,7 @@ class Padding(NamedTuple):
     @property
     def prefers_longer(self) -> bool:
         moved = self.rose + self.fell
-        return bool(moved and binomtest(self.rose, moved, alternative="greater").pvalue < _CHANCE)
+        return bool(moved and binomial_p_value(Proportion(self.rose, moved), 0.5) < _CHANCE)
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,7 @@ def audit_judge(
     runs: int = 3,
     app_models: Iterable[str] = (),
     folder: Path | None = None,
-    on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
 ) -> Audit:
     """The judge decides each labelled check outright, with no cache."""
     judge = Judge(settings, folder)
@@ -136,7 +135,7 @@ def audit_judge(
             agreement.counts[item.label, _as_label(item.runs[0].status)] += 1
     models = {*app_models, *(reply.model for reply in replies if reply.model)}
     same_family = sorted(
-        model for model in models if family_of(model) == family_of(settings.judge.model or "")
+        model for model in models if model_family(model) == model_family(settings.judge.model or "")
     )
     return Audit(
         overall,
@@ -153,7 +152,7 @@ def _run(
     judge_plan: JudgePlan,
     judge: Judge,
     runs: int,
-    on_progress: Callable[[str, int, int], None],
+    on_progress: OnProgress,
 ) -> list[_Item]:
     asked = [(reply, questions) for reply in replies if (questions := _labelled(reply, judge_plan))]
     if not asked:

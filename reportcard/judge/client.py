@@ -46,7 +46,7 @@ class RateLimit:
         self._closed.set()
 
 
-class Cancelled(Exception):
+class CallCancelledError(Exception):
     """The run ended before this call was made."""
 
 
@@ -108,7 +108,7 @@ class JudgeClient:
         most = Usage(input_tokens=most_input, output_tokens=most_output)
         with self._spend_limit.reserve(most) as charge:
             if not self._rate_limit.wait_for_turn():
-                raise Cancelled
+                raise CallCancelledError
             try:
                 completion = self._model.complete(messages, most_input + most_output)
             except TimedOutError:

@@ -1,4 +1,4 @@
-"""Turns the judge's verdicts into findings, as far as the stored text bears them out."""
+"""Turns the judge's verdicts into findings, after checking their quotes against the stored text."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from reportcard.model import Evidence, Finding
 _LONGEST_REASONING = 400
 
 
-class _Unproven(Exception):
+class _UnprovenError(Exception):
     """Why a verdict cannot be believed."""
 
 
@@ -41,8 +41,8 @@ def not_read(why: str) -> Finding:
 def _answered(task: JudgeTask, question: Question) -> Finding:
     answer, doubts = task.answers[question.name], False
     try:
-        finding = not_read(FILTERED) if answer.filtered else _believed(answer, question, task.record)
-    except _Unproven as why:
+        finding = not_read(FILTERED) if answer.filtered else _verified(answer, question, task.record)
+    except _UnprovenError as why:
         finding = Finding("unverified", str(why))
         doubts = bool(answer.verdict and SCORES.get(answer.verdict.verdict, 1) < question.rubric.threshold)
     version = task.prompt_version(question)
@@ -55,26 +55,30 @@ def _answered(task: JudgeTask, question: Question) -> Finding:
     return replace(finding, by="judge", details=details, fingerprint=version, inputs=task.record.digest[:8])
 
 
-def _believed(answer: Answer, question: Question, record: JudgeInput) -> Finding:
+def _verified(answer: Answer, question: Question, record: JudgeInput) -> Finding:
     if (verdict := answer.verdict) is None:
-        raise _Unproven("The judge gave no clear verdict on this.")
+        raise _UnprovenError("The judge gave no clear verdict on this.")
     if record.contains(verdict.reasoning):
-        raise _Unproven("The judge's reasoning is copied from the text that it was judging.")
+        raise _UnprovenError("The judge's reasoning is copied from the text that it was judging.")
     rubric, reasoning = question.rubric, quoted(verdict.reasoning, _LONGEST_REASONING)
     quotes = [_locate(quote, record) for quote in verdict.quotes if quote.answer or quote.source]
     if verdict.verdict == "unsure":
-        raise _Unproven(f"The judge is unsure: {reasoning}")
+        raise _UnprovenError(f"The judge is unsure: {reasoning}")
     if verdict.verdict == "not_applicable":
         if (rubric.always_applies and not rubric.forbids) or answer.open_claims:
-            raise _Unproven(f"This check applies, but the judge skipped it: {reasoning}")
+            raise _UnprovenError(f"This check applies, but the judge skipped it: {reasoning}")
         return Finding("not_applicable", f"The judge finds that this does not apply: {reasoning}")
 
     score = SCORES[verdict.verdict]
     passed = score >= rubric.threshold
     if not quotes and not (passed and rubric.forbids):
-        raise _Unproven(f"The judge would {'pass' if passed else 'fail'} it, but quoted nothing: {reasoning}")
+        raise _UnprovenError(
+            f"The judge would {'pass' if passed else 'fail'} it, but quoted nothing: {reasoning}"
+        )
     if not passed and rubric.forbids and not any(quote.said for quote in quotes):
-        raise _Unproven(f"The judge would fail it, but quoted none of the assistant's words: {reasoning}")
+        raise _UnprovenError(
+            f"The judge would fail it, but quoted none of the assistant's words: {reasoning}"
+        )
     if rubric.by_claim:
         evidence = _claims(quotes, question, answer, record, supported=passed)
     else:
@@ -88,7 +92,7 @@ def _locate(quote: Quote, record: JudgeInput) -> _Located:
     def place(words: str, where: str, *, by_assistant: bool) -> Place | None:
         found = record.find(words, by_assistant=by_assistant) if words else None
         if words and not found:
-            raise _Unproven(f"The judge quoted {quoted(words)}, which is not in {where}.")
+            raise _UnprovenError(f"The judge quoted {quoted(words)}, which is not in {where}.")
         return found
 
     return _Located(
@@ -117,13 +121,15 @@ def _claims(
     claims = [replace(_evidence(quote, record), supported=supported) for quote in quotes]
     if supported:
         if any(claim.start is None or claim.source is None for claim in claims):
-            raise _Unproven("The judge would pass it, but showed no source for a claim.")
+            raise _UnprovenError("The judge would pass it, but showed no source for a claim.")
         if any(quote.said and record.hides_unsourced_data(quote.said) for quote in quotes):
-            raise _Unproven("A claim holds personal data that no source has, and the judge sees it masked.")
+            raise _UnprovenError(
+                "A claim holds personal data that no source has, and the judge sees it masked."
+            )
         for start, end in answer.open_claims:
             if 2 * sum(_overlap(claim, start, end) for claim in claims) < end - start:
                 skipped = quoted((record.reply.answer or "")[start:end])
-                raise _Unproven(f"The judge would pass it, but showed no source for {skipped}.")
+                raise _UnprovenError(f"The judge would pass it, but showed no source for {skipped}.")
     settled = [
         item
         for item in (question.local.evidence if question.local else ())

@@ -52,7 +52,7 @@ class JudgeTask:
     answers: dict[str, Answer] = field(default_factory=dict)
     """By the name of the question."""
     unanswered: dict[str, Finding] = field(default_factory=dict)
-    """For each question that the judge could not be brought to answer, why."""
+    """For each question that the judge did not answer, why."""
 
     @cached_property
     def record(self) -> JudgeInput:

@@ -1,4 +1,4 @@
-"""Words the questions for the judge. Rules go in the system message, and logged text never does."""
+"""Builds the judge's prompt. Rules go in the system message, and logged text never does."""
 
 from collections.abc import Iterator, Sequence
 from string import Template

@@ -11,12 +11,12 @@ from reportcard.backends.provider_errors import FILTERED, CallFailedError, Input
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings
 from reportcard.config.criteria import Criterion
-from reportcard.judge.client import Cancelled, JudgeClient, JudgeUsage
+from reportcard.judge.client import CallCancelledError, JudgeClient, JudgeUsage
 from reportcard.judge.findings import findings_of, not_read
 from reportcard.judge.model import JudgeFatalError, JudgeResponse, Messages
 from reportcard.judge.plan import JudgePlan, JudgeTask, Question
 from reportcard.judge.prompt import messages_for, rounds, with_repair
-from reportcard.judge.spending import CapReached, SpendLimit
+from reportcard.judge.spending import CapReachedError, SpendLimit
 from reportcard.judge.verdicts import Answer, Verdict, read_verdicts
 from reportcard.model import Finding, Reply, Usage
 
@@ -28,10 +28,10 @@ class _UnreadableError(Exception):
 
 
 class Judge:
-    """Good for one run. `folder` is the data folder that keeps count of the day's spending."""
+    """Use one for each run. `folder` is the data folder that keeps count of the day's spending."""
 
     def __init__(self, settings: Settings, folder: Path | None = None) -> None:
-        self.stop: CapReached | JudgeFatalError | None = None
+        self.stop: CapReachedError | JudgeFatalError | None = None
         self._concurrency = settings.judge.concurrency
         self._client = JudgeClient(settings.judge, SpendLimit(settings, folder))
         self._failures = 0
@@ -48,12 +48,9 @@ class Judge:
             try:
                 while True:
                     # One call goes first, so that a wrong key is tried only once.
-                    room = (self._concurrency if self.judge_usage.calls or self._failures else 1) - len(
-                        running
-                    )
-                    running |= {
-                        pool.submit(self._run, task) for task in islice(waiting, 0 if self.stop else room)
-                    }
+                    at_once = self._concurrency if self.judge_usage.calls or self._failures else 1
+                    room = 0 if self.stop else at_once - len(running)
+                    running |= {pool.submit(self._run, task) for task in islice(waiting, room)}
                     if not running:
                         return
                     ended, running = wait(running, return_when=FIRST_COMPLETED)
@@ -65,10 +62,10 @@ class Judge:
         try:
             for questions in rounds(task):
                 self._ask(task, questions)
-        except (CapReached, JudgeFatalError) as stop:
+        except (CapReachedError, JudgeFatalError) as stop:
             self.stop = self.stop or stop
             self._client.close()
-        except Cancelled:
+        except CallCancelledError:
             pass
         return task
 
@@ -109,11 +106,9 @@ class Judge:
                 raise InputRejectedError(completion.rejected)
             with suppress(ValueError):
                 return read_verdicts(completion.text), total
-        cause = (
-            "it ran into [judge] max_output_tokens"
-            if completion.cut_short
-            else "it is not the JSON asked for"
-        )
+        cause = "it is not the JSON asked for"
+        if completion.cut_short:
+            cause = "it ran into [judge] max_output_tokens"
         raise _UnreadableError(f"The judge's output could not be read, twice: {cause}.")
 
 

@@ -18,7 +18,7 @@ from reportcard.model import Usage
 from reportcard.text.figures import dollars
 
 
-class CapReached(Exception):
+class CapReachedError(Exception):
     """The next call could take today's spending over the cap."""
 
 
@@ -65,7 +65,7 @@ class SpendLimit:
             # Calls under way will hand back most of what they set aside.
             while not (day := self._take(most)):
                 if not self._calls_under_way:
-                    raise CapReached(
+                    raise CapReachedError(
                         f"Stopped at the spending cap: {self}, and the next call could exceed it."
                     )
                 self._changed.wait()

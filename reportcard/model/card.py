@@ -68,6 +68,10 @@ class Finding:
         """A finding whose status is left to the check's thresholds."""
         return cls("unverified", reason, list(evidence), score)
 
+    @classmethod
+    def not_scored(cls) -> Self:
+        return cls("unverified", "Not scored yet.")
+
     @property
     def is_decided(self) -> bool:
         return self.status not in ("unverified", "error")

@@ -1,6 +1,7 @@
 """OpenTelemetry spans and log records, flattened. Ids are lower-case hex; attributes are JSON values."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 
@@ -37,3 +38,8 @@ class LogRecord:
     scope: str = ""
     body: Any = None
     attributes: dict[str, Any] = field(default_factory=dict)
+
+
+def unix_ns(moment: datetime) -> int:
+    """Exact, which `datetime.timestamp` is not."""
+    return (moment - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1) * 1000

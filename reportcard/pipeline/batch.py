@@ -34,18 +34,18 @@ class ScoringPlan:
     versions: dict[str, str]
     """The checks to run, each with the version that its finding must have."""
     use_models: bool
-    overcomes: frozenset[Obstacle]
+    retries: frozenset[Obstacle]
     """The obstacles that are worth another try in this run."""
     judge_plan: JudgePlan | None
 
     @classmethod
     def of(cls, settings: Settings, checks: Iterable[str] | None, *, use_models: bool, retry: bool) -> Self:
-        overcomes: set[Obstacle] = {"error"} if retry else set()
+        retries: set[Obstacle] = {"error"} if retry else set()
         if use_models:
-            overcomes |= {"model_not_run", "model_unavailable"} if retry else {"model_not_run"}
+            retries |= {"model_not_run", "model_unavailable"} if retry else {"model_not_run"}
         versions = {check.name: version_of(check, settings) for check in enabled_checks(settings, checks)}
         judge_plan = JudgePlan.of(settings) if settings.judge.model else None
-        return cls(settings, versions, use_models, frozenset(overcomes), judge_plan)
+        return cls(settings, versions, use_models, frozenset(retries), judge_plan)
 
     def unfinished(self, progress: Mapping[str, str]) -> bool:
         return any(self.is_due(name, progress) for name in self.versions)
@@ -55,7 +55,7 @@ class ScoringPlan:
         version, obstacle = read_progress(state)
         return (
             version != self.versions[name]
-            or obstacle in self.overcomes
+            or obstacle in self.retries
             or skipped_under not in ("", self._skipping)
         )
 

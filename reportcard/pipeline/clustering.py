@@ -82,6 +82,5 @@ class Clusters:
 
     def _end(self, name: str, successor: str) -> None:
         del self.by_name[name]
-        self.ended = {old: successor if new == name else new for old, new in self.ended.items()} | {
-            name: successor
-        }
+        self.ended = {old: successor if new == name else new for old, new in self.ended.items()}
+        self.ended[name] = successor

@@ -3,7 +3,14 @@
 from datetime import datetime
 from time import time_ns
 
-from reportcard.pipeline.erased import erase_from, forgotten_traces, row_marks, up_to, why_erased
+from reportcard.pipeline.erasure_filter import (
+    erase_from,
+    forgotten_traces,
+    row_marks,
+    trace_mark,
+    up_to,
+    why_erased,
+)
 from reportcard.pipeline.parsing import ParsedBatch
 from reportcard.pipeline.storing import store_parsed
 from reportcard.replies.erasing import Asker, ErasedUntil
@@ -21,17 +28,13 @@ _AT_ONCE = 2000
 def forget(store: Store, db: Connection, subject: Subject, name: str, deletion: DeletionSet) -> set[str]:
     """Returns the traces that hold others too, whose replies must be built again."""
     now, marks = time_ns(), ErasureMarks(db)
-    last = last_moments(db, deletion.trace_ids | deletion.shared_trace_ids)
+    trace_ids = deletion.trace_ids | deletion.shared_trace_ids
+    last = last_moments(db, trace_ids)
     logged = load_replies(db, erasure.logged_among(db, deletion.keys))
     marks.add(
         {ErasureMark(subject, name): now}
         | {ErasureMark("session of a user", one): now for one in deletion.session_ids if subject == "user"}
-        | {
-            ErasureMark("trace of a user" if subject == "user" else "trace of a session", one): max(
-                now, last.get(one, 0)
-            )
-            for one in deletion.trace_ids | deletion.shared_trace_ids
-        }
+        | {trace_mark(subject, one): max(now, last.get(one, 0)) for one in trace_ids}
         | {mark: ALWAYS for reply in logged for mark in row_marks(reply)}
     )
 
@@ -42,7 +45,7 @@ def forget(store: Store, db: Connection, subject: Subject, name: str, deletion: 
 
 
 def prune(store: Store, db: Connection, before: datetime, deletion: DeletionSet) -> set[str]:
-    """The horizon stands for nearly all that goes. What it cannot tell by its date gets a mark."""
+    """One date, the horizon, keeps out nearly all that is deleted. What has no usable date gets a mark."""
     now, marks = time_ns(), ErasureMarks(db)
     marks.move_horizon(min(in_ns(before), now))
     last = last_moments(db, deletion.trace_ids)

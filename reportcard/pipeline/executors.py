@@ -19,7 +19,7 @@ _SWITCH_INTERVAL_S = 0.0005
 @contextmanager
 def tuned_for_batches() -> Iterator[None]:
     """Searching a batch's many live objects for garbage takes a fifth of the time. And after each query,
-    the thread that reads ahead must hand the interpreter back at once, or the lock is held longer."""
+    the thread that reads ahead must release the GIL at once, or the lock is held longer."""
     threshold, interval = gc.get_threshold(), sys.getswitchinterval()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(_SWITCH_INTERVAL_S)

@@ -15,12 +15,13 @@ from reportcard.ingest.reply_logs import ReplyLog
 from reportcard.ingest.reply_logs.versions import LogVersion, is_same_log
 from reportcard.model import LogRecord, Reply, Span
 from reportcard.pipeline.drain import store_spans
-from reportcard.pipeline.erased import Why, why_erased
+from reportcard.pipeline.erasure_filter import Why, why_erased
+from reportcard.progress import OnProgress, no_progress
 from reportcard.replies.earlier_rows import EarlierRows
 from reportcard.store.copying import finish_rewrite
 from reportcard.store.database import Store
-from reportcard.store.logs import earlier_logs, load_readings, save_log, save_recognised
 from reportcard.store.replies import add_replies
+from reportcard.store.reply_logs import earlier_logs, load_earlier_rows, save_log, save_recognised
 from reportcard.tables import OtherTable, is_table, require_encoding
 
 _BATCH_RECORDS = 5_000
@@ -51,7 +52,7 @@ def import_paths(
     store: Store,
     paths: Iterable[Path],
     on_bad_row: Callable[[BadRow], None] = lambda bad_row: None,
-    on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
     *,
     encoding: str = "UTF-8",
     tag_columns: Sequence[str] = (),
@@ -72,7 +73,7 @@ def import_paths(
 class _Import:
     store: Store
     on_bad_row: Callable[[BadRow], None]
-    on_progress: Callable[[str, int, int], None]
+    on_progress: OnProgress
     encoding: str
     tag_columns: Sequence[str]
     include_pruned: bool
@@ -172,7 +173,7 @@ class _Import:
     @cached_property
     def _earlier(self) -> EarlierRows:
         with self.store.transaction() as db:
-            return load_readings(db)
+            return load_earlier_rows(db)
 
     def _name_of(self, version: LogVersion) -> str:
         """The name of the earlier log that this one continues, or else a new one."""

@@ -35,7 +35,7 @@ class JudgeEstimate:
         if self.spend_limit is None:
             return "No judge is set, so no call would be made and nothing would leave this machine."
         caveat = " The local models have not run; they may lower this." if self.before_models else ""
-        replies = counted(self.replies, "reply", "replies")
+        replies = counted(self.replies, "reply")
         return f"Judging {replies} would take about {self.judge_usage}. So far {self.spend_limit}.{caveat}"
 
 

@@ -18,7 +18,8 @@ from reportcard.judge.verdicts import Answer
 from reportcard.model import Finding
 from reportcard.pipeline.batch import ScoringPlan, causes_of, read_progress
 from reportcard.pipeline.executors import Workers
-from reportcard.pipeline.scoring import OnProgress, score_pending
+from reportcard.pipeline.scoring import score_pending
+from reportcard.progress import OnProgress, no_progress
 from reportcard.store.database import Store
 from reportcard.store.grades import Grade, grade_row, load_grades, pending_keys, save_grades
 from reportcard.store.judging import cache_answers, cached_answers, unseen_keys, waiting_for_judge
@@ -95,7 +96,7 @@ class JudgeRun:
         return bool(self.judged or self.left)
 
     def __str__(self) -> str:
-        done = f"Judged {counted(self.judged, 'reply', 'replies')}: {self.judge_usage}."
+        done = f"Judged {counted(self.judged, 'reply')}: {self.judge_usage}."
         if not self.cap:
             return done
         return f"{done} {self.cap} {self.left:,} left: raise the cap, or score again after midnight UTC."
@@ -111,7 +112,7 @@ def judge_pending(
     limit: int | None = None,
     sample: float | None = None,
     workers: Workers | None = None,
-    on_progress: OnProgress = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
 ) -> JudgeRun:
     """Judge the replies that `score_pending` has done, newest first. Then run the local models still needed.
 

@@ -117,7 +117,7 @@ class InboxBatch(NamedTuple):
 
 
 def batches_of(inbox: Inbox, files: list[Path], tag_attributes: Sequence[str]) -> Iterator[InboxBatch]:
-    """DuckDB lets go of the interpreter while it writes, so a second thread puts a second core to use."""
+    """DuckDB releases the GIL while it writes, so a second thread parses the next batch meanwhile."""
     with ThreadPoolExecutor(1) as reader:
         reading = None
         for group, size in _groups(files):

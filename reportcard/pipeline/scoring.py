@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import nullcontext
 from dataclasses import replace
@@ -13,13 +13,11 @@ from reportcard.config import Settings
 from reportcard.errors import ReportcardError
 from reportcard.pipeline.batch import ScoringPlan, score_batch
 from reportcard.pipeline.executors import Workers, local_workers
+from reportcard.progress import OnProgress, no_progress
 from reportcard.store.database import Connection, Store
 from reportcard.store.grades import count_unfinished, load_grades, pending_keys, save_grades
 from reportcard.store.sampling import keys_by_chance, keys_of_sample
 from reportcard.store.selection import PRODUCTION, Selection
-
-OnProgress = Callable[[str, int, int], None]
-"""Called with the name of a stage, the replies done and their total."""
 
 _RULES_BATCH = 1500
 _MODELS_BATCH = 48
@@ -37,7 +35,7 @@ def score_pending(
     limit: int | None = None,
     sample: float | None = None,
     workers: Workers | None = None,
-    on_progress: OnProgress = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
 ) -> int:
     """Run rules on all that is pending, then local models. Returns how many replies were worked on.
 

@@ -16,7 +16,7 @@ from reportcard.store.database import Store
 from reportcard.store.feedback import match_feedback
 from reportcard.store.grades import Grade, load_grades
 from reportcard.store.replies import load_replies
-from reportcard.store.signals import SessionTurn, save_readings, unread_turns
+from reportcard.store.signals import SessionTurn, save_signals, unread_turns
 
 _BATCH = 2000
 _NUMBER_SIGNALS = {"mismatch": "number_mismatch", "no_row": "number_no_row"}
@@ -43,7 +43,7 @@ def update_signals(
         except ModelUnavailable:
             return update_signals(store, settings, limit)
         with store.transaction() as db:
-            save_readings(db, version, found)
+            save_signals(db, version, found)
     return len(turns)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from reportcard.model import LogRecord, Span
-from reportcard.pipeline.erased import Why, admitted
+from reportcard.pipeline.erasure_filter import Why, admitted
 from reportcard.pipeline.parsing import MAX_SPANS_IN_A_TRACE, ParsedBatch, by_trace, duplicates_among
 from reportcard.store.database import Connection, Store
 from reportcard.store.duplicates import (

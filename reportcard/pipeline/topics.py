@@ -12,14 +12,14 @@ from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.model import Reply
 from reportcard.pipeline.clustering import Cluster, Clusters
-from reportcard.pipeline.scoring import OnProgress
 from reportcard.privacy import Masker
+from reportcard.progress import OnProgress, no_progress
 from reportcard.store import topics
 from reportcard.store.database import Store
 from reportcard.store.replies import load_replies
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 from reportcard.store.topics import OTHER, StoredTopic, TopicExample
-from reportcard.text.figures import shortened
+from reportcard.text.figures import excerpt
 
 _BATCH = 1000
 _EXAMPLES_A_TOPIC = 30
@@ -34,7 +34,7 @@ def update_topics(
     selection: Selection = PRODUCTION,
     *,
     limit: int | None = None,
-    on_progress: OnProgress = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
 ) -> int:
     """Count the replies that got a topic. `limit` takes the newest. Without the model: ModelUnavailable."""
     with store.transaction() as db:
@@ -84,5 +84,5 @@ def _new_examples(
             chosen.append(reply)
     # An example is masked once and kept, perhaps before scoring has looked for the names in it.
     for reply in with_mentions_if_possible(chosen, settings):
-        question = " ".join(Masker(reply, settings).text(reply.question or "").split())
-        yield TopicExample(reply.key, topic_of[reply.key], shortened(question, _KEPT))
+        question = Masker(reply, settings).text(reply.question or "")
+        yield TopicExample(reply.key, topic_of[reply.key], excerpt(question, _KEPT))

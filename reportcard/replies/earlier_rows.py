@@ -27,12 +27,12 @@ class RowDigests(NamedTuple):
     """Enciphered with the exchange. With no id, it is from before the row's log and count were added."""
     exchange: str
     details: str
-    """Parted by spaces. A fuller reading has all of them."""
+    """Separated by spaces. A fuller reading has all of them."""
     read_as: str | None = None
     """For the key that today's reading gives, once a row with an id has been recognised."""
 
 
-def reading_of(body: str, salt: str) -> RowDigests:
+def row_digests(body: str, salt: str) -> RowDigests:
     reply = Reply.model_validate_json(body)
     key = reply.key
     # A log's own id can look like the number of a row.

@@ -27,7 +27,7 @@ class UserRequest:
     """The user and the session, where they tell this request from others in its trace."""
 
 
-class _Origin(NamedTuple):
+class _Sender(NamedTuple):
     web_request: Step | None
     user_id: str | None
     session_id: str | None
@@ -41,9 +41,9 @@ def split_requests(trace: Trace, calls: list[Step]) -> list[UserRequest]:
         return [UserRequest(calls, trace.steps)]
 
     groups = [
-        (origin, group)
-        for origin, steps in _by_origin(trace, calls, unanswered).items()
-        for group in ([steps] if origin.web_request else _by_question(trace, steps))
+        (sender, group)
+        for sender, steps in _by_sender(trace, calls, unanswered).items()
+        for group in ([steps] if sender.web_request else _by_question(trace, steps))
     ]
     if len(groups) == 1:
         return [UserRequest(calls, trace.steps)]
@@ -53,9 +53,9 @@ def split_requests(trace: Trace, calls: list[Step]) -> list[UserRequest]:
         UserRequest(
             [step for step in group if step.kind == "call"],
             own,
-            {name: value for name in ("user_id", "session_id") if (value := getattr(origin, name))},
+            {name: value for name in ("user_id", "session_id") if (value := getattr(sender, name))},
         )
-        for (origin, group), own in zip(groups, steps, strict=True)
+        for (sender, group), own in zip(groups, steps, strict=True)
     ]
 
 
@@ -88,26 +88,26 @@ def _is_answered_without_a_model(trace: Trace) -> bool:
     )
 
 
-def _by_origin(trace: Trace, calls: list[Step], failures: list[Step]) -> dict[_Origin, list[Step]]:
+def _by_sender(trace: Trace, calls: list[Step], failures: list[Step]) -> dict[_Sender, list[Step]]:
     """A step that names no user or session belongs to the request that it fits, if only one does."""
     around = {above for step in (*calls, *failures) for above in trace.path_to(step)}
     in_metadata = {step: dimensions_in(found) for step in around if (found := metadata_of([step]))}
     users, sessions = (_varying(trace, field, in_metadata) for field in ("user_id", "session_id"))
-    origins = {step: _origin_of(trace.path_to(step), users, sessions) for step in (*calls, *failures)}
-    fuller: dict[_Origin, list[_Origin]] = defaultdict(list)
-    for origin in set(origins.values()):
-        partial = [origin._replace(user_id=None), origin._replace(session_id=None)]
-        for vague in {*partial, _Origin(origin.web_request, None, None)} - {origin}:
-            fuller[vague].append(origin)
+    senders = {step: _sender_of(trace.path_to(step), users, sessions) for step in (*calls, *failures)}
+    fuller: dict[_Sender, list[_Sender]] = defaultdict(list)
+    for sender in set(senders.values()):
+        partial = [sender._replace(user_id=None), sender._replace(session_id=None)]
+        for vague in {*partial, _Sender(sender.web_request, None, None)} - {sender}:
+            fuller[vague].append(sender)
     fitting = {vague: [one for one in found if one not in fuller] for vague, found in fuller.items()}
-    groups: dict[_Origin, list[Step]] = defaultdict(list)
-    for step, origin in origins.items():
-        groups[fitting[origin][0] if len(fitting.get(origin, ())) == 1 else origin].append(step)
+    groups: dict[_Sender, list[Step]] = defaultdict(list)
+    for step, sender in senders.items():
+        groups[fitting[sender][0] if len(fitting.get(sender, ())) == 1 else sender].append(step)
     # A failure beside other users' requests is a request of its own only if something says whose it is.
     return {
-        origin: steps
-        for origin, steps in groups.items()
-        if steps[0].kind == "call" or any(origin) or len(groups) == 1
+        sender: steps
+        for sender, steps in groups.items()
+        if steps[0].kind == "call" or any(sender) or len(groups) == 1
     }
 
 
@@ -130,14 +130,14 @@ def _varying(trace: Trace, field: str, in_metadata: dict[Step, dict[str, str]]) 
     return named if len(set(named.values())) > 1 else {}
 
 
-def _origin_of(path: list[Step], users: dict[Step, str], sessions: dict[Step, str]) -> _Origin:
+def _sender_of(path: list[Step], users: dict[Step, str], sessions: dict[Step, str]) -> _Sender:
     web_request = user = session = None
     for step in path:
         web_request = web_request or (step if step.serves_a_web_request else None)
         user, session = users.get(step, user), sessions.get(step, session)
         if step.kind in ("tool", "guardrail"):
             break  # An agent that works for another can have a session of its own.
-    return _Origin(web_request, user, session)
+    return _Sender(web_request, user, session)
 
 
 def _by_question(trace: Trace, steps: list[Step]) -> list[list[Step]]:

@@ -6,7 +6,7 @@ from reportcard.model import Card
 
 _RETRIEVAL_CHECKS = ("retrieval_recall", "context_relevance")
 _EXCUSED_BY_POOR_SOURCES = {"correctness", "completeness", "relevance", "refusal"}
-"""A model can fail these for want of the right source. Any other failure is its own doing."""
+"""An answer can fail these because the right source was missing. Any other failure is the model's."""
 
 _HEADLINES = {
     "retrieval": "Retrieval is to blame.",
@@ -30,21 +30,15 @@ def blame_for(card: Card) -> Blame | None:
     if not failed:
         return None
     of_answer = [name for name in failed if name not in _RETRIEVAL_CHECKS]
-    own_doing = [name for name in of_answer if name not in _EXCUSED_BY_POOR_SOURCES]
+    unexcused = [name for name in of_answer if name not in _EXCUSED_BY_POOR_SOURCES]
     retrieval = _retrieval_verdict(card)
     if retrieval == "fail":
         # Sources can hold the answer and still fail, as noise: the check's own reason says which.
         reasons = (card.checks[name].reason for name in _RETRIEVAL_CHECKS if name in failed)
-        nothing = card.reply.contexts == ()
-        lack = (
-            "Retrieval found nothing." if nothing else "The retrieved sources lack what the question needs."
-        )
-        fault = next(reasons, lack)
-        if own_doing:
-            return Blame(
-                "both",
-                f"{fault} The answer also fails {', '.join(own_doing)}, for another reason.",
-            )
+        lack = "The retrieved sources lack what the question needs."
+        fault = next(reasons, "Retrieval found nothing." if card.reply.contexts == () else lack)
+        if unexcused:
+            return Blame("both", f"{fault} The answer also fails {', '.join(unexcused)}, for another reason.")
         return Blame("retrieval", fault)
     if retrieval == "pass":
         return Blame(
@@ -52,10 +46,10 @@ def blame_for(card: Card) -> Blame | None:
         )
     if card.reply.contexts is None:
         return Blame("generation", f"No retrieval was recorded, and the answer fails {', '.join(of_answer)}.")
-    if own_doing:
+    if unexcused:
         return Blame(
             "generation",
-            f"The answer fails {', '.join(own_doing)} with these sources."
+            f"The answer fails {', '.join(unexcused)} with these sources."
             " No check could tell whether they were the right sources.",
         )
     return Blame("unknown", "No check could tell whether the sources hold what the question needs.")

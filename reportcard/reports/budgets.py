@@ -40,21 +40,24 @@ class BudgetResult:
             between = " to ".join(map(write, self.interval))
             measured = f"about {write(self.measured)} ({between}) in a sample of {self.replies:,}"
             return f"{self.name} is {measured}, {side} {budget}"
-        which = "decided " * self.of_decided
-        replies = counted(self.replies, f"{which}reply", f"{which}replies")
+        replies = counted(self.replies, "decided reply" if self.of_decided else "reply")
         measured = f"{write(self.measured)} {'over' if self.in_seconds else 'of'} {replies}"
         return f"{self.name} is {measured}, {side} {budget}"
 
 
+def latency_result(p95_s: float | None, replies: int, budgets: Budgets) -> BudgetResult:
+    asked_for = not (budgets.is_default("p95_latency_s") and budgets.is_default("latency_s"))
+    return BudgetResult("p95 latency", p95_s, budgets.p95_s, replies, asked_for, in_seconds=True)
+
+
+def error_rate_result(rate: float | None, replies: int, budgets: Budgets) -> BudgetResult:
+    return BudgetResult("error rate", rate, budgets.error_rate, replies, not budgets.is_default("error_rate"))
+
+
 def budget_results(summary: Summary, budgets: Budgets) -> list[BudgetResult]:
-    latency = summary.latency
-    own_latency = not (budgets.is_default("p95_latency_s") and budgets.is_default("latency_s"))
-    own_error_rate = not budgets.is_default("error_rate")
     results = [
-        BudgetResult(
-            "p95 latency", latency.p95_s, budgets.p95_s, latency.replies, own_latency, in_seconds=True
-        ),
-        BudgetResult("error rate", summary.error_rate, budgets.error_rate, summary.replies, own_error_rate),
+        latency_result(summary.latency.p95_s, summary.latency.replies, budgets),
+        error_rate_result(summary.error_rate, summary.replies, budgets),
     ]
     limits = {family: getattr(budgets.fail_rate, family) for family in FAMILIES}
     return results + [

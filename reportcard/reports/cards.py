@@ -32,6 +32,9 @@ class EnabledChecks:
         off = {check.name: reason for check in checks if (reason := why_off(check, settings))}
         return cls({check.name: check.family for check in checks if check.name not in off}, off)
 
+    def of_family(self, family: Family) -> list[str]:
+        return [name for name, own in self.family_of.items() if own == family]
+
     def card(
         self,
         reply: Reply,
@@ -39,9 +42,7 @@ class EnabledChecks:
         cost_usd: float | None,
         signals: tuple[str, ...] = (),
     ) -> Card:
-        checks = {
-            name: findings.get(name) or Finding("unverified", "Not scored yet.") for name in self.family_of
-        }
+        checks = {name: findings.get(name) or Finding.not_scored() for name in self.family_of}
         return Card(reply, checks, self.family_of, cost_usd, self.not_checked, signals)
 
 

@@ -13,7 +13,7 @@ from reportcard.store.database import Store
 from reportcard.store.rankings import CauseCount, CommonestValue, commonest_by_cause, count_by, count_causes
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 from reportcard.store.topics import OTHER
-from reportcard.text.figures import shortened
+from reportcard.text.figures import excerpt, shortened
 
 _EXAMPLES = 2
 _CANDIDATES = 4
@@ -134,7 +134,7 @@ def _examples(cards: list[Card], check: str, settings: Settings) -> list[CauseEx
     return [
         CauseExample(
             card.reply.key,
-            shortened(" ".join((card.reply.question or "").split()), 120),
+            excerpt(card.reply.question, 120),
             shortened(card.checks[check].reason, 240),
         )
         for card in shown

@@ -2,13 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from math import ceil, inf, sqrt
 from typing import Literal, NamedTuple
 
+from reportcard.config import Settings
 from reportcard.reports.comparison import Change, Comparison, MeasureChange, RateChange, Trend
-from reportcard.reports.summary import Summary
+from reportcard.reports.summary import Summary, summarise
 from reportcard.reports.tally import NEGLIGIBLE_SHARE, Tally
-from reportcard.stats import Proportion, Sample, difference_interval, fisher_p_value, holm, welch_p_value
+from reportcard.stats import (
+    Proportion,
+    Sample,
+    difference_interval,
+    fisher_p_value,
+    holm,
+    nearest_rank,
+    welch_p_value,
+)
+from reportcard.store.database import Store
+from reportcard.store.selection import Selection, start_of_latest
 from reportcard.text.figures import dollars, percent, seconds
 
 FEWEST_REPLIES = 20
@@ -19,6 +31,8 @@ _LEAST_RATIO = 1.2
 _LEAST_SECONDS = 0.05
 _SUSPECT_RATIO = 2
 _USUALLY_RECORDED = 0.8
+CLOCK_SKEW = timedelta(hours=15)
+"""A local time that was logged with no zone can be this far ahead of UTC. A later date is a mistake."""
 
 
 def compare(before: Summary, after: Summary, false_alarm_rate: float = 0.05) -> Comparison:
@@ -119,7 +133,7 @@ def _test_latency(name: str, share: float, before: Summary, after: Summary) -> _
 def _slower_than(cut: float, side: Summary) -> tuple[Proportion, Proportion]:
     """The fewest and the most replies that can have taken longer, going by the percentiles."""
     count = side.latency.replies
-    ranks = [(ceil(round(share * count, 9)), value) for share, value in side.latency_curve.items()]
+    ranks = [(nearest_rank(share, count), value) for share, value in side.latency_curve.items()]
     fewest = max((count - rank + 1 for rank, value in ranks if value > cut), default=0)
     most = min((count - rank for rank, value in ranks if value <= cut), default=count)
     return Proportion(fewest, count), Proportion(most, count)
@@ -159,3 +173,21 @@ def _trend_if_steady(*replies: int) -> Trend:
     return (
         "within noise" if min(replies) >= FEWEST_REPLIES else "too few replies" if all(replies) else "no data"
     )
+
+
+def compare_with_earlier(
+    store: Store, settings: Settings, period: Selection, length: timedelta | None = None
+) -> Comparison:
+    earlier = earlier_period(store, period, length)
+    return compare(summarise(store, settings, earlier), summarise(store, settings, period))
+
+
+def earlier_period(store: Store, period: Selection, length: timedelta | None = None) -> Selection:
+    """The time just before `period`, by default as long. If it was quiet, back to the last traffic."""
+    if period.since is None:
+        return replace(period, keys=())
+    length = length or (period.until or datetime.now(UTC)) - period.since
+    before, start = replace(period, since=None, until=period.since), period.since - length
+    with store.transaction() as db:
+        enough_from = start_of_latest(db, before, FEWEST_REPLIES)
+    return replace(before, since=enough_from - length if enough_from and enough_from < start else start)

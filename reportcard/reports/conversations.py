@@ -1,5 +1,6 @@
 """The turns of one conversation."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -35,14 +36,18 @@ def turn_of(store: Store, key: str) -> ConversationPlace:
     )
 
 
-def masked_together(cards: list[Card], settings: Settings) -> list[Card]:
-    """A name that one turn gives away is hidden in the others too."""
-    said = [
+def messages_of(replies: Iterable[Reply]) -> list[Message]:
+    return [
         Message(role=role, content=text)
-        for card in cards
-        for role, text in (("user", card.reply.question), ("assistant", card.reply.answer))
+        for reply in replies
+        for role, text in (("user", reply.question), ("assistant", reply.answer))
         if text
     ]
+
+
+def masked_together(cards: list[Card], settings: Settings) -> list[Card]:
+    """A name that one turn gives away is hidden in the others too."""
+    said = messages_of(card.reply for card in cards)
     calls = tuple(call for card in cards for call in card.reply.tool_calls)
     mentions = Mentions.of_several(card.reply.mentions for card in cards)
     hide = Masker(Reply(history=tuple(said), tool_calls=calls, mentions=mentions), settings).text

@@ -35,28 +35,26 @@ def not_checked_sentences(not_checked: Mapping[str, str]) -> list[str]:
 
 
 def _explanations() -> dict[str, tuple[str, str]]:
-    install = f"Install them with `{INSTALL_COMMAND}`, then run `reportcard score`."
-    without_models = ("Undecided without the local models", install)
+    """For each obstacle, what it is and what to do."""
+    score = "Run `reportcard score`."
+    not_run = "Waiting for the local models", score
+    unavailable = "A local model could not be loaded", "The cards say why; then run `reportcard score`."
+    if not models_installed():
+        install = f"Install them with `{INSTALL_COMMAND}`, then run `reportcard score`."
+        not_run = unavailable = "Undecided without the local models", install
     return {
-        "not_scored": ("Not scored yet", "Run `reportcard score`."),
-        "model_not_run": ("Waiting for the local models", "Run `reportcard score`.")
-        if models_installed()
-        else without_models,
-        "model_unavailable": (
-            "A local model could not be loaded",
-            "The cards say why; then run `reportcard score`.",
-        )
-        if models_installed()
-        else without_models,
-        "judge_not_run": ("Undecided until the judge has run", "Run `reportcard score`."),
+        "not_scored": ("Not scored yet", score),
+        "model_not_run": not_run,
+        "model_unavailable": unavailable,
+        "judge_not_run": ("Undecided until the judge has run", score),
         "error": ("A check broke", "See `reportcard cards --status error`; the next run tries again."),
     }
 
 
 def _extent(held_up: Counter[str], summary: Summary) -> str:
     if len(held_up) == len(summary.checks):
-        return counted(max(held_up.values()), "reply", "replies")
+        return counted(max(held_up.values()), "reply")
     by_count: dict[int, list[str]] = defaultdict(list)
     for name, count in held_up.items():
         by_count[count].append(name)
-    return "; ".join(f"{listed(names)} on {counted(n, 'reply', 'replies')}" for n, names in by_count.items())
+    return "; ".join(f"{listed(names)} on {counted(n, 'reply')}" for n, names in by_count.items())

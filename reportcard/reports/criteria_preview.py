@@ -44,11 +44,8 @@ def try_criteria(
         )
     require_known(only, criteria, "--only")
     questions = [Question(name, Rubric.of(criteria[name])) for name in dict.fromkeys(only or criteria)]
-    judge_plan, judge, replies = (
-        JudgePlan.of(settings),
-        Judge(settings, store.folder),
-        _replies(store, ids, last),
-    )
+    judge_plan, judge = JudgePlan.of(settings), Judge(settings, store.folder)
+    replies = _replies(store, ids, last)
     findings = run_all([judge_plan.task(reply, questions) for reply in replies], judge)
     family_of: dict[str, Family] = {name: criterion.family for name, criterion in criteria.items()}
     cards = [Card(reply, own, family_of) for reply, own in zip(replies, findings, strict=True)]

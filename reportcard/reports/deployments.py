@@ -9,9 +9,8 @@ from reportcard.config import Settings
 from reportcard.config.criteria import load_criteria
 from reportcard.errors import did_you_mean
 from reportcard.reports.budgets import BudgetResult, budget_results
-from reportcard.reports.changes import FEWEST_REPLIES, compare
+from reportcard.reports.changes import FEWEST_REPLIES, compare, compare_with_earlier
 from reportcard.reports.comparison import Comparison
-from reportcard.reports.regressions import compare_with_earlier
 from reportcard.reports.summary import Summary, summarise_groups
 from reportcard.store.database import Store
 from reportcard.store.rankings import count_by

@@ -17,7 +17,7 @@ from reportcard.errors import InputError, ReportcardError
 from reportcard.model import Card, Family, Finding, Reply
 from reportcard.reports.cards import EnabledChecks, cards_of, masked
 from reportcard.reports.final_verdicts import final_families
-from reportcard.store.database import DiskFullError, Store, StoreBusy
+from reportcard.store.database import DiskFullError, Store, StoreBusyError
 from reportcard.store.reporting import mark_sent, unsent
 
 try:
@@ -76,7 +76,7 @@ def send_final_verdicts(store: Store, settings: Settings, url: str, *, keeps_sco
 def _remember(store: Store, sent: dict[str, list[Family]]) -> None:
     """Giving up on a busy database or a full disk would send the same events again and again."""
     while True:
-        with suppress(StoreBusy, DiskFullError):
+        with suppress(StoreBusyError, DiskFullError):
             with store.transaction() as db:
                 mark_sent(db, sent)
             return

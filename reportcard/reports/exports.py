@@ -28,12 +28,13 @@ _ABOUT_THE_REPLY = [
 _CARDS = pa.schema(
     [
         *_ABOUT_THE_REPLY,
-        *_columns(_TEXT, "session_id user_id question answer system error"),
+        *_columns(_TEXT, "span_id session_id user_id question answer system error stopped_by content_hint"),
         ("history", pa.list_(pa.struct(_columns(_TEXT, "role content")))),
         ("contexts", pa.list_(pa.struct(_columns(_TEXT, "id title text url")))),
         *_columns(pa.int64(), "input_tokens cached_input_tokens output_tokens"),
         *_columns(pa.float64(), "latency_s cost_usd"),
         *_columns(_TEXTS, "reference expected_sources expected_tools must_include must_not_include signals"),
+        ("other_outputs", _TEXTS),
         ("should_refuse", pa.bool_()),
         ("families", pa.struct([(family, _TEXT) for family in FAMILIES])),
         *_columns(_JSON, "tools tool_calls calls labels checks not_checked"),

@@ -11,7 +11,7 @@ from reportcard.model import FAMILIES, Family, Status, family_status
 from reportcard.reports.cards import EnabledChecks
 from reportcard.reports.comparison import Change, RateChange
 from reportcard.store.dimensions import DIMENSIONS, PERIODS, TAG
-from reportcard.store.selection import StatusTest, Where
+from reportcard.store.selection import Selection, StatusTest, Where
 
 NO_VALUE = "(none)"
 """As the value of a filter: the replies that have none."""
@@ -30,6 +30,20 @@ MEASURE_FILTERS = {
 def filter_for(change: Change) -> dict[str, str]:
     """The dashboard's filters that show the replies behind this change."""
     return {change.kind: change.name} if isinstance(change, RateChange) else MEASURE_FILTERS[change.area]
+
+
+def parse_selection(
+    since: str | None,
+    until: str | None,
+    where: Iterable[str] | None = None,
+    run: str | None = None,
+    **named: str | None,
+) -> Selection:
+    """Production replies, or those of `run`, by the options that the commands and the read API share."""
+    start, end = parse_period(since, until)
+    return Selection(
+        None if run else "production", run, since=start, until=end, where=parse_where(where, **named)
+    )
 
 
 def parse_where(conditions: Iterable[str] | None, **named: str | None) -> Where:
@@ -95,7 +109,8 @@ def verdict_filter(
     """Accepts replies whose check, else family, else any family has the status (`fail` if none is given)."""
     if not (family or check or status):
         return None
-    family_of, wanted = EnabledChecks.of(settings).family_of, status or "fail"
+    enabled = EnabledChecks.of(settings)
+    family_of, wanted = enabled.family_of, status or "fail"
     if check:
         require_known([check], family_of, "The filter")
         if family not in (None, family_of[check]):
@@ -103,9 +118,7 @@ def verdict_filter(
                 f"The check {check} belongs to {family_of[check]}, not to {family}. Remove one filter."
             )
         return lambda statuses: statuses.get(check, "unverified") == wanted
-    members = [
-        [name for name in family_of if family_of[name] == one] for one in ([family] if family else FAMILIES)
-    ]
+    members = [enabled.of_family(one) for one in ([family] if family else FAMILIES)]
 
     def accepts(statuses: Mapping[str, Status]) -> bool:
         by_family = [[statuses.get(name, "unverified") for name in names] for names in members]

@@ -15,7 +15,7 @@ from reportcard.store.dimensions import SAME_AS, TAG, TOOL, named_documents, sou
 from reportcard.store.rankings import rank_groups
 from reportcard.store.replies import load_replies
 from reportcard.store.selection import PRODUCTION, Selection
-from reportcard.text.figures import shortened
+from reportcard.text.figures import excerpt
 
 MOST_GROUPS = 1000
 NOT_RECORDED = "not recorded"
@@ -116,7 +116,7 @@ def _source_label(name: str, reply: Reply, masking: Settings | None) -> GroupLab
     if masking:
         [shown] = Masker(Reply(contexts=(document,), mentions=reply.mentions), masking).reply().contexts or ()
     names = {document.title: shown.title, document.url: shown.url, document.id: shown.id}
-    opening = shortened(" ".join(shown.text.split()), 90)
+    opening = excerpt(shown.text, 90)
     if name not in names:
         return GroupLabel(name, opening or name)
     text = names[name] or name

@@ -64,16 +64,17 @@ def judge_notes(store: Store, settings: Settings, selection: Selection = PRODUCT
         )
     if waiting := replies("", queue.mark("partial"), queue.mark("stopped")):
         notes.append(
-            f"Waiting for the judge ({_count(waiting)}). Local verdicts are used. Run `reportcard score`."
+            f"Waiting for the judge ({counted(waiting, 'reply')})."
+            " Local verdicts are used. Run `reportcard score`."
         )
     if broke := replies(error):
         notes.append(
-            f"The judge gave no readable answer ({_count(broke)})."
+            f"The judge gave no readable answer ({counted(broke, 'reply')})."
             " Local verdicts are used, and the next run tries again. See `reportcard cards --status error`."
         )
     if outdated := total - replies(done, error, unsampled) - waiting:
         notes.append(
-            f"These rates mix in another judge, prompt or sample ({_count(outdated)})."
+            f"These rates mix in another judge, prompt or sample ({counted(outdated, 'reply')})."
             " Run `reportcard score` to grade all replies the same way."
         )
     return notes
@@ -123,7 +124,7 @@ def _about_both(split: Mapping[str, Rates], settings: Settings, *, sampled: bool
     judged, local, judge = split["judge"], split["local"], settings.judge
     which = f"its {percent(judge.sample)} sample (seed {judge.seed}): " if sampled else ""
     return (
-        f"The judge graded {which}{judged.replies:,} of {_count(judged.replies + local.replies)}."
+        f"The judge graded {which}{judged.replies:,} of {counted(judged.replies + local.replies, 'reply')}."
         f" Of those, {judged}. On the other {local.replies:,} local verdicts are used."
         f" Without the checks that need a judge, {local}."
     )
@@ -134,7 +135,3 @@ def _tally(rows: Iterable[JudgeProgress], names: Sequence[str]) -> Tally:
     for row in rows:
         tally.counts[family_status(row.statuses.get(name, "unverified") for name in names)] += row.replies
     return tally
-
-
-def _count(replies: int) -> str:
-    return counted(replies, "reply", "replies")

@@ -1,13 +1,12 @@
 """A period's rates against the period before, and the report as an HTML, Markdown or JSON file."""
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import orjson
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reportcard.config import Settings
 from reportcard.files import write_whole
@@ -15,23 +14,32 @@ from reportcard.model import FAMILIES, Card, family_status
 from reportcard.reports.budgets import BudgetResult, budget_results
 from reportcard.reports.cards import masked, select_cards
 from reportcard.reports.causes import Cause, Rise, commonest_causes, explain_rise
+from reportcard.reports.changes import compare_with_earlier
 from reportcard.reports.comparison import Comparison
 from reportcard.reports.coverage import coverage_notes
 from reportcard.reports.deployments import Deployment, summarise_deployments
 from reportcard.reports.filters import verdict_filter
 from reportcard.reports.marks import answer_pieces
 from reportcard.reports.records import summary_record
-from reportcard.reports.regressions import compare_with_earlier
+from reportcard.reports.rendering import markdown_literal, render
 from reportcard.reports.summary import Summary
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
-from reportcard.terminal_escapes import with_controls_escaped, without_controls
-from reportcard.text import figures
+from reportcard.terminal_escapes import with_controls_escaped
+from reportcard.text.figures import counted, dollars, percent, seconds
 
 _CAUSES = 10
 _WORST = 10
 _CANDIDATES_A_FAMILY = 200
+_FILTERS: dict[str, Callable[..., object]] = {
+    "seconds": seconds,
+    "dollars": dollars,
+    "percent": percent,
+    "counted": counted,
+    "literal": markdown_literal,
+    "answer_pieces": answer_pieces,
+}
 
 
 @dataclass(frozen=True)
@@ -114,34 +122,10 @@ def _worst(store: Store, settings: Settings, period: Selection) -> list[Card]:
 def write_report(report: PeriodReport, settings: Settings, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix == ".json":
-        write_whole(
-            path, with_controls_escaped(orjson.dumps(_record(report, settings), option=orjson.OPT_INDENT_2))
-        )
-        return
-    templates = Environment(
-        loader=PackageLoader("reportcard.reports"),
-        autoescape=suffix == ".html",
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {
-        "seconds": figures.seconds,
-        "dollars": figures.dollars,
-        "percent": figures.percent,
-        "counted": figures.counted,
-        "literal": markdown_literal,
-        "answer_pieces": answer_pieces,
-    }
-    text = templates.get_template(f"period{suffix}.jinja").render(report=report)
-    write_whole(path, without_controls(text).encode())
-
-
-def markdown_literal(text: object) -> str:
-    """Text as a code span on one line, in which no renderer finds a link, an image or a tag."""
-    line = " ".join(str(text).split()).replace("|", "\\|")
-    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
-    return f"{fence} {line} {fence}"
+        content = with_controls_escaped(orjson.dumps(_record(report, settings), option=orjson.OPT_INDENT_2))
+    else:
+        content = render("reportcard.reports", f"period{suffix}.jinja", _FILTERS, report=report).encode()
+    write_whole(path, content)
 
 
 def _record(report: PeriodReport, settings: Settings) -> dict[str, Any]:

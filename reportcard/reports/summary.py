@@ -134,10 +134,8 @@ def summarise_groups(
 
 
 def _waits_for_models(summary: Summary) -> bool:
-    return (
-        max(summary.obstacles.get("model_not_run", {}).values(), default=0)
-        > NEGLIGIBLE_SHARE * summary.replies
-    )
+    waiting = max(summary.obstacles.get("model_not_run", {}).values(), default=0)
+    return waiting > NEGLIGIBLE_SHARE * summary.replies
 
 
 def _add_estimates(summary: Summary, sample: SampleFigures) -> None:
@@ -159,9 +157,7 @@ def _add_estimates(summary: Summary, sample: SampleFigures) -> None:
 
 def _summary(found: Figures, enabled: EnabledChecks) -> Summary:
     summary = _measured(found.measures, enabled)
-    members = {
-        family: [name for name, of in enabled.family_of.items() if of == family] for family in FAMILIES
-    }
+    members = {family: enabled.of_family(family) for family in FAMILIES}
     for statuses, count in found.statuses:
         for family, names in members.items():
             own = [statuses.get(name, "unverified") for name in names]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from reportcard.model import Reply
 from reportcard.stats import Proportion, fisher_p_value
 from reportcard.store.database import Store
-from reportcard.store.figures import Measure, Part, seconds_by_span_name, split_at_tail
 from reportcard.store.replies import load_replies
 from reportcard.store.selection import Selection
+from reportcard.store.tails import Measure, Part, seconds_by_span_name, split_at_tail
 
 TAIL_SHARE = 0.05
 _SAMPLE = 300

@@ -13,7 +13,7 @@ from reportcard.store.database import Store
 from reportcard.store.rankings import count_by
 from reportcard.store.selection import PRODUCTION, Selection
 from reportcard.store.topics import OTHER, topic_examples
-from reportcard.text.figures import shortened
+from reportcard.text.figures import excerpt
 from reportcard.text.terms import FUNCTION_STEMS, UNSPACED, stem
 
 NO_TOPIC_YET = "no topic yet"
@@ -101,12 +101,10 @@ def retrieval_gaps(store: Store, settings: Settings, selection: Selection = PROD
     names = topic_names(store, [one.value for one in counts])
     keys = [one.latest_keys[: _GAP_QUESTIONS // len(counts)] for one in counts]
     cards = cards_of(store, settings, [key for some in keys for key in some])
-    asked = {
-        card.reply.key: " ".join((masked(card, settings).reply.question or "").split()) for card in cards
-    }
+    asked = {card.reply.key: excerpt(masked(card, settings).reply.question, 200) for card in cards}
     gaps = []
     for count, some in zip(counts, keys, strict=True):
-        distinct = {shortened(asked[key], 200): key for key in some if asked.get(key)}
+        distinct = {asked[key]: key for key in some if asked.get(key)}
         questions = [GapQuestion(key, question) for question, key in distinct.items()]
         gaps.append(RetrievalGap(count.value, str(names[count.value]), count.replies, questions))
     return gaps

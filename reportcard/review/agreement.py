@@ -46,7 +46,6 @@ from reportcard.store.selection import PRODUCTION, count_replies
 from reportcard.store.signals import signal_names
 
 ANY_CLAIM_CHECK = "any check on claims"
-_NOT_SCORED = Finding("unverified", "Not scored yet.")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class _MachineVerdicts(NamedTuple):
         return {name: finding.status for name, finding in self.findings.items()}
 
     def by_check(self, check: str, bad: bool) -> VerdictPair:
-        found = self.findings.get(check, _NOT_SCORED)
+        found = self.findings.get(check) or Finding.not_scored()
         score = found.score if found.by == "model" else None
         return VerdictPair(bad, found.status, self.week, self.flagged, score, found.fingerprint)
 

@@ -9,6 +9,7 @@ from reportcard.digest import digest
 from reportcard.model import Message, Reply
 from reportcard.model.mentions import Mentions
 from reportcard.privacy import Masker
+from reportcard.reports.conversations import messages_of
 from reportcard.store.database import Store
 from reportcard.store.replies import load_replies
 from reportcard.store.reviews import Review, Round
@@ -51,12 +52,7 @@ def waiting_for(reviewer: str, drawn: Round, reviews: Iterable[Review]) -> list[
 
 
 def _review_item(reply: Reply, later: Sequence[Reply], settings: Settings) -> ReviewItem:
-    said = [
-        Message(role=role, content=text)
-        for turn in later
-        for role, text in (("user", turn.question), ("assistant", turn.answer))
-        if text
-    ]
+    said = messages_of(later)
     # They are masked as one conversation, so that a name which one turn gives away is hidden in all.
     calls = [call for turn in (reply, *later) for call in turn.tool_calls]
     mentions = Mentions.of_several(turn.mentions for turn in (reply, *later))

@@ -10,9 +10,10 @@ from reportcard.privacy import Masker
 from reportcard.review.feedback import only_key
 from reportcard.review.labels import ANSWERS, by_reply, majority, wrong_or_right
 from reportcard.store.database import Store
-from reportcard.store.feedback import Feedback, keys_by_name, load_feedback
+from reportcard.store.feedback import Feedback, load_feedback
 from reportcard.store.replies import load_replies
 from reportcard.store.reviews import Review, load_reviews
+from reportcard.store.selection import keys_by_name
 
 
 @dataclass(frozen=True)

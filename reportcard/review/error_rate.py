@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from reportcard.model import Status, family_status
 from reportcard.reports.tally import Tally
-from reportcard.stats import Z_95, wilson_interval
+from reportcard.stats import Z_95, jeffreys_interval, wilson_interval
 from reportcard.store.reviews import Round
 
 FEWEST_LABELS = 30
@@ -76,12 +76,8 @@ def labels_needed(labelled: int, rate: RateEstimate | None, margin: float) -> in
 
 
 def _group_rate(labels: Sequence[LabelledReply]) -> RateEstimate:
-    """Jeffreys' interval."""
-    from scipy.special import betaincinv
-
     share, size = _weighted_share(labels)
-    low, high = betaincinv(share * size + 0.5, (1 - share) * size + 0.5, [0.025, 0.975])
-    return RateEstimate(share, float(low), float(high))
+    return RateEstimate(share, *jeffreys_interval(share, size))
 
 
 def _weighted_share(labels: Sequence[LabelledReply]) -> tuple[float, float]:

@@ -7,8 +7,9 @@ from typing import Any
 
 from reportcard.errors import BadRow, InputError
 from reportcard.store.database import Store
-from reportcard.store.feedback import Feedback, keys_by_name, save_feedback
-from reportcard.tables import BadCell, Column, Columns, Row, is_nothing, plain_name, read_table, shown
+from reportcard.store.feedback import Feedback, save_feedback
+from reportcard.store.selection import keys_by_name
+from reportcard.tables import BadCellError, Column, Columns, Row, is_nothing, plain_name, read_table, shown
 
 MAX_TEXT_CHARACTERS = 10_000
 
@@ -30,7 +31,7 @@ _SIGNAL_OF = {spelling: signal for signal, spellings in _SPELLINGS.items() for s
 
 
 def feedback_from(fields: Mapping[str, Any]) -> Feedback:
-    """Raises BadCell."""
+    """Raises BadCellError."""
     return _feedback(Row(*Columns(_COLUMNS).split(fields)))
 
 
@@ -44,7 +45,7 @@ def import_feedback(store: Store, path: Path) -> tuple[int, list[BadRow]]:
             continue
         try:
             read.append((row, _feedback(row)))
-        except BadCell as error:
+        except BadCellError as error:
             bad_rows.append(row.bad(error))
     with store.transaction() as db:
         keys = keys_by_name(db, (feedback.reply for _, feedback in read))
@@ -74,7 +75,7 @@ def _feedback(row: Row) -> Feedback:
     texts = ("reply", "correct", "note", "by", "user_id", "session_id")
     reply, correct, *others = (_text(row, column) for column in texts)
     if not reply:
-        raise BadCell("reply: the reply's id, key or trace id is missing.")
+        raise BadCellError("reply: the reply's id, key or trace id is missing.")
     return Feedback(reply, _signal(row, correct), correct, *others)
 
 
@@ -87,7 +88,7 @@ def _signal(row: Row, correct: str | None) -> str:
     if signal := next(filter(None, map(_SIGNAL_OF.get, spellings)), None):
         return signal
     found = f"{shown(word)} is unknown" if word else "it is missing"
-    raise BadCell(f"signal: {found}. Write thumbs_up, thumbs_down or agent_flag.")
+    raise BadCellError(f"signal: {found}. Write thumbs_up, thumbs_down or agent_flag.")
 
 
 def _text(row: Row, column: str) -> str | None:
@@ -95,5 +96,5 @@ def _text(row: Row, column: str) -> str | None:
         return None
     text = (row.text(column) or "").strip()
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise BadCell(f"{column}: it is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
+        raise BadCellError(f"{column}: it is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
     return text or None

@@ -48,7 +48,7 @@ def figures(report: AgreementReport) -> Iterator[HeadlineFigure]:
 def advice(report: AgreementReport) -> Iterator[str]:
     rate = report.error_rate
     if rate.more_labels_needed:
-        more = counted(rate.more_labels_needed, "more random reply", "more random replies")
+        more = counted(rate.more_labels_needed, "more random reply")
         goal = (
             f"an interval of ±{rate.wanted_margin * 100:g} points" if rate.corrected else "a corrected rate"
         )

@@ -13,11 +13,11 @@ from reportcard.review.blind import ReviewItem, mixed, review_items
 from reportcard.review.feedback import only_key
 from reportcard.review.labels import ANSWERS, QUESTIONS, reviewer_name
 from reportcard.store.database import Store
-from reportcard.store.feedback import keys_by_name
 from reportcard.store.reviews import Label, Review, Round, save_labels, save_reviews
+from reportcard.store.selection import keys_by_name
 from reportcard.tables import (
     MAX_XLSX_CELL_CHARACTERS,
-    BadCell,
+    BadCellError,
     Column,
     Row,
     is_nothing,
@@ -89,7 +89,7 @@ def import_sheet(store: Store, settings: Settings, path: Path, reviewer: str | N
                 review = _review(row, only_key(_reply_name(row), keys), reviewer)
                 returned.labels += _labels(row, review, checks)
                 returned.reviews.append(review)
-            except (BadCell, InputError) as error:
+            except (BadCellError, InputError) as error:
                 returned.bad_rows.append(row.bad(error))
         save_reviews(db, returned.reviews)
         save_labels(db, returned.labels)
@@ -157,9 +157,9 @@ def _labels(row: Row, review: Review, checks: Collection[str]) -> list[Label]:
     for verdict in ("fail", "pass"):
         for typed in row.items(_TO_FILL[verdict], ",;\n") or () if _text(row, verdict) else ():
             if not (check := known.get(plain_name(str(typed)))):
-                raise BadCell(f"{shown(typed)} is no check. {did_you_mean(str(typed), checks)}")
+                raise BadCellError(f"{shown(typed)} is no check. {did_you_mean(str(typed), checks)}")
             if labels.setdefault(check, Label(review.key, review.reviewer, check, verdict)).label != verdict:
-                raise BadCell(f"{check} cannot both fail and pass.")
+                raise BadCellError(f"{check} cannot both fail and pass.")
     return list(labels.values())
 
 

@@ -41,7 +41,7 @@ class Diagnosis(NamedTuple):
 
 def diagnose(store: Store, config: Path | None, endpoint: str) -> Iterator[Diagnosis]:
     yield from _receiver(store, endpoint)
-    yield from _exporter_variables()
+    yield from (Diagnosis("problem", f"In this shell, {mistake}") for mistake in _exporter_mistakes())
     settings = None
     try:
         all_checks(loaded := load_settings(config))
@@ -86,29 +86,27 @@ def _receiver(store: Store, endpoint: str) -> Iterator[Diagnosis]:
         )
 
 
-def _exporter_variables() -> Iterator[Diagnosis]:
+def _exporter_mistakes() -> Iterator[str]:
     """They count only if the app is started from a shell like this one."""
-    base = os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT", "").rstrip("/")
-    traces = os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "").rstrip("/")
-    protocol = os.environ.get("OTEL_EXPORTER_OTLP_PROTOCOL", "")
-    mistakes = {
-        "OTEL_SDK_DISABLED turns tracing off.": os.environ.get("OTEL_SDK_DISABLED", "").lower() == "true",
-        "OTEL_TRACES_EXPORTER does not name otlp.": "otlp"
-        not in (os.environ.get("OTEL_TRACES_EXPORTER") or "otlp"),
-        "OTEL_TRACES_SAMPLER drops every span.": os.environ.get("OTEL_TRACES_SAMPLER", "").endswith(
-            "always_off"
-        ),
-        "OTEL_EXPORTER_OTLP_ENDPOINT must not end in /v1/traces: the SDK adds that.": base.endswith(
-            "/v1/traces"
-        ),
-        "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT must end in /v1/traces.": traces.endswith(":4318"),
-        "gRPC is sent to 4318, the HTTP port. Use 4317.": protocol == "grpc" and base.endswith(":4318"),
-        "HTTP is sent to 4317, the gRPC port. Use 4318.": protocol.startswith("http")
-        and base.endswith(":4317"),
-    }
-    yield from (
-        Diagnosis("problem", f"In this shell, {mistake}") for mistake, made in mistakes.items() if made
-    )
+
+    def variable(name: str) -> str:
+        return os.environ.get(f"OTEL_{name}", "").rstrip("/")
+
+    base, protocol = variable("EXPORTER_OTLP_ENDPOINT"), variable("EXPORTER_OTLP_PROTOCOL")
+    if variable("SDK_DISABLED").lower() == "true":
+        yield "OTEL_SDK_DISABLED turns tracing off."
+    if "otlp" not in (variable("TRACES_EXPORTER") or "otlp"):
+        yield "OTEL_TRACES_EXPORTER does not name otlp."
+    if variable("TRACES_SAMPLER").endswith("always_off"):
+        yield "OTEL_TRACES_SAMPLER drops every span."
+    if base.endswith("/v1/traces"):
+        yield "OTEL_EXPORTER_OTLP_ENDPOINT must not end in /v1/traces: the SDK adds that."
+    if variable("EXPORTER_OTLP_TRACES_ENDPOINT").endswith(":4318"):
+        yield "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT must end in /v1/traces."
+    if protocol == "grpc" and base.endswith(":4318"):
+        yield "gRPC is sent to 4318, the HTTP port. Use 4317."
+    if protocol.startswith("http") and base.endswith(":4317"):
+        yield "HTTP is sent to 4317, the gRPC port. Use 4318."
 
 
 def _folder(store: Store) -> Iterator[Diagnosis]:

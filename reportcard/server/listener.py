@@ -19,11 +19,11 @@ _KEEP_ALIVE_S = 120
 
 
 @contextmanager
-def running_receiver(store: Store) -> Iterator[str]:
-    """The real receiver on a free loopback port. Yields its address, such as http://127.0.0.1:40123."""
+def running_receiver(store: Store, port: int = 0) -> Iterator[str]:
+    """The real receiver on loopback, by default on a free port. Yields its URL."""
     store.create_folder()
-    with listening(receiver_app(Intake(Inbox(store.inbox))), LOOPBACK, 0) as port:
-        yield f"http://{address(LOOPBACK, port)}"
+    with listening(receiver_app(Intake(Inbox(store.inbox))), LOOPBACK, port) as bound:
+        yield f"http://{address(LOOPBACK, bound)}"
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from reportcard.config import Settings
 from reportcard.config.loading import describe_faults
 from reportcard.errors import InputError
 from reportcard.model import Family, Origin, Status
-from reportcard.reports.filters import is_key, parse_period, parse_where, verdict_filter
+from reportcard.reports.filters import is_key, parse_selection, verdict_filter
 from reportcard.reports.groups import MOST_GROUPS
 from reportcard.reports.signals import known_signal
 from reportcard.store.dimensions import DIMENSIONS, TAG
@@ -45,9 +45,7 @@ class Query(BaseModel):
             raise InputError("; ".join(describe_faults(error))) from error
 
     def selection(self, settings: Settings) -> Selection:
-        since, until = parse_period(self.since, self.until)
-        origin: Origin | None = None if self.run else "production"
-        return Selection(origin, self.run, since=since, until=until, where=parse_where(self.where))
+        return parse_selection(self.since, self.until, self.where, self.run)
 
 
 class SummaryQuery(Query):

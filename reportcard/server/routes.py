@@ -63,11 +63,11 @@ def _check(settings: Settings, fields: dict[str, Any]) -> Response:
 def _accept_feedback(store: Store, fields: dict[str, Any]) -> Response:
     from reportcard.pipeline.feedback import feedback_inbox
     from reportcard.review.feedback import feedback_from
-    from reportcard.tables import BadCell
+    from reportcard.tables import BadCellError
 
     try:
         feedback = feedback_from(fields)
-    except BadCell as error:
+    except BadCellError as error:
         return json_response({"message": str(error)}, HTTPStatus.BAD_REQUEST)
     inbox = feedback_inbox(store)
     waiting = inbox.backlog()

@@ -51,37 +51,39 @@ class ServeOptions:
     inbox_bytes: int
 
 
-def serve(store: Store, config: Path | None, how: ServeOptions) -> None:
+def serve(store: Store, config: Path | None, options: ServeOptions) -> None:
     settings = load_settings(config)
-    token = _token_for(how.host)
+    token = _token_for(options.host)
     if settings.alerts:
         _require_working_alerts(settings)
     store.create_folder()
     remember_tag_attributes(store, settings)
-    intake = Intake(Inbox(store.inbox), how.inbox_bytes)
+    intake = Intake(Inbox(store.inbox), options.inbox_bytes)
     intake.inbox.remove_unfinished()
     children: list[ChildProcess] = []
-    routes = [Metrics(store, settings, intake, children, how.score).route(), *api_routes(store, settings)]
+    routes = [Metrics(store, settings, intake, children, options.score).route(), *api_routes(store, settings)]
     routes += read_routes(store, settings, token)
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     stop_signals = _catch_stop_signals()
 
     with ExitStack() as running:
         # First, since it refuses to start off loopback without a password.
-        if how.dashboard:
-            port = _chosen(how.host, how.dashboard_port, DASHBOARD_PORT)
-            start = partial(start_dashboard, store.folder, config, how.host, port)
+        if options.dashboard:
+            port = _chosen(options.host, options.dashboard_port, DASHBOARD_PORT)
+            start = partial(start_dashboard, store.folder, config, options.host, port)
             children.append(running.enter_context(ChildProcess("dashboard", start)))
-            log.info("Dashboard:  %s", dashboard_link(store, how.host, port))
-            os.environ.setdefault(DASHBOARD_VARIABLE, dashboard_url(how.host, port))
-        if how.grpc:
-            port = _chosen(how.host, how.grpc_port, GRPC_PORT)
-            port = running.enter_context(grpc_receiver(intake, address(how.host, port), token))
-            log.info("OTLP/gRPC:  %s", address(how.host, port))
-        port = running.enter_context(listening(receiver_app(intake, token, routes), how.host, how.port))
-        log.info("OTLP/HTTP:  http://%s", address(how.host, port))
-        for job in _jobs(settings, how.score):
-            children.append(running.enter_context(worker(job, store, config, how.score)))
+            log.info("Dashboard:  %s", dashboard_link(store, options.host, port))
+            os.environ.setdefault(DASHBOARD_VARIABLE, dashboard_url(options.host, port))
+        if options.grpc:
+            port = _chosen(options.host, options.grpc_port, GRPC_PORT)
+            port = running.enter_context(grpc_receiver(intake, address(options.host, port), token))
+            log.info("OTLP/gRPC:  %s", address(options.host, port))
+        port = running.enter_context(
+            listening(receiver_app(intake, token, routes), options.host, options.port)
+        )
+        log.info("OTLP/HTTP:  http://%s", address(options.host, port))
+        for job in _jobs(settings, options.score):
+            children.append(running.enter_context(worker(job, store, config, options.score)))
         log.info("Data:       %s\nPress Ctrl+C to stop.", store.folder)
 
         while not stop_signals:

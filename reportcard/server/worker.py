@@ -17,7 +17,7 @@ from typing import NoReturn
 from reportcard.config import Settings, load_settings
 from reportcard.errors import ReportcardError
 from reportcard.ingest.inbox import Inbox
-from reportcard.store.database import BACKGROUND_MEMORY_MB, Store, StoreBusy
+from reportcard.store.database import BACKGROUND_MEMORY_MB, Store, StoreBusyError
 
 _POLL_S = 0.1
 _AFTER_A_FAULT_S = 2
@@ -36,7 +36,7 @@ def keep_draining(store: Store) -> NoReturn:
     from reportcard.pipeline.drain import serving, store_files
 
     # Opening creates a new store, and refuses one of a newer format.
-    with suppress(StoreBusy), Store(store.folder).transaction():
+    with suppress(StoreBusyError), Store(store.folder).transaction():
         pass
     with serving(store):
         _repeat(lambda: store_files(store, Inbox(store.inbox).files()))

@@ -1,6 +1,5 @@
-"""Copies of the database file: to shed deleted text, to back it up, and to restore it."""
+"""Copies of the database file: to remove deleted text, to back it up, and to restore it."""
 
-import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from time import monotonic
 import duckdb
 
 from reportcard.errors import InputError, ReportcardError
+from reportcard.files import sync
 from reportcard.store.database import FORMAT_VERSION, STORAGE_OPTIONS, Store, sql_text
 
 _OWED = "rewrite-owed"
@@ -21,7 +21,7 @@ _next_try: dict[Path, float] = {}
 def owe_rewrite(store: Store) -> None:
     """Call it in the deleting transaction, so that the deleted text leaves the file even after a crash."""
     (store.folder / _OWED).touch(0o600)
-    _flush(store.folder)
+    sync(store.folder)
 
 
 def is_rewrite_owed(store: Store) -> bool:
@@ -94,9 +94,9 @@ def replacing(target: Path) -> Iterator[Path]:
         _remove(new)
         yield new
         new.chmod(0o600)
-        _flush(new)
+        sync(new)
         new.replace(target)
-        _flush(target.parent)
+        sync(target.parent)
     except OSError as error:
         raise ReportcardError(f"{target}: cannot be written: {error.strerror}.") from error
     finally:
@@ -115,11 +115,3 @@ def _remove(database: Path) -> None:
 
 def _log_of(database: Path) -> Path:
     return database.with_name(f"{database.name}.wal")
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -34,7 +34,7 @@ _NO_ROOM = re.compile("No space left|quota exceeded|File too large", re.IGNORECA
 _ROOM_TO_DELETE_MB = 20
 
 
-class StoreBusy(ReportcardError):
+class StoreBusyError(ReportcardError):
     """Another program has held the database for too long."""
 
 
@@ -84,7 +84,9 @@ class Store:
             ):
                 lock.acquire(self.patience_s, _LOCK_POLL_S)
         except Timeout as error:
-            raise StoreBusy(f"{self.path}: another reportcard command is holding it. Try again.") from error
+            raise StoreBusyError(
+                f"{self.path}: another reportcard command is holding it. Try again."
+            ) from error
         try:
             yield
         finally:
@@ -133,7 +135,7 @@ class Store:
                 if "Could not set lock" not in str(error) and "used by another process" not in str(error):
                     raise
                 if monotonic() > deadline:
-                    raise StoreBusy(
+                    raise StoreBusyError(
                         f"{self.path} is open in another program, such as the DuckDB shell. Close it there;"
                         " spans received meanwhile wait safely in the inbox."
                     ) from error

@@ -7,7 +7,7 @@ from typing import Any
 from reportcard.digest import digest
 from reportcard.model import Context, Reply
 from reportcard.store.database import Connection, sql_text
-from reportcard.store.rows import TEXT_LIST, stored_time, text_list
+from reportcard.store.rows import TEXT_LIST, column_of, stored_time, text_list
 
 TAG = "tag."
 SAME_AS = "reply:"
@@ -102,4 +102,4 @@ def tag_names(db: Connection) -> list[str]:
         SELECT DISTINCT unnest(map_keys(tags)) FROM replies
         WHERE origin = 'production' AND rowid > (SELECT max(rowid) - {_RECENT_ROWS} FROM replies)
         ORDER BY 1"""
-    return [name for (name,) in db.execute(query).fetchall()]
+    return column_of(db, query)

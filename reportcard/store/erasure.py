@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from reportcard.store.database import Connection
 from reportcard.store.duplicates import neighbours_of, possible_duplicates
-from reportcard.store.rows import TEXT_LIST, delete_rows, stored_time, text_list
-from reportcard.store.signals import forget_readings
+from reportcard.store.rows import TEXT_LIST, column_of, delete_rows, stored_time, text_list, value_of
+from reportcard.store.signals import forget_signals
 from reportcard.store.topics import drop_empty_topics
 from reportcard.text.figures import counted
 
@@ -40,7 +40,7 @@ class DeletionSet:
 
     def __str__(self) -> str:
         traces = len(self.trace_ids) + len(self.shared_trace_ids)
-        return f"{counted(len(self.keys), 'reply', 'replies')} and {counted(traces, 'trace')}"
+        return f"{counted(len(self.keys), 'reply')} and {counted(traces, 'trace')}"
 
 
 def belonging_to(db: Connection, subject: Subject, name: str, attributes: Sequence[str]) -> DeletionSet:
@@ -129,7 +129,7 @@ def erase(db: Connection, deletion: DeletionSet) -> None:
         "user_id": deletion.user_ids,
         "run": deletion.runs,
     }
-    forget_readings(db, deletion.keys)
+    forget_signals(db, deletion.keys)
     for table in ("suite_runs", "load_runs") if deletion.runs else ():
         delete_rows(db, table, "id", deletion.runs)
     for table, column in _text_columns(db):
@@ -146,7 +146,7 @@ def mentions(db: Connection, name: str) -> dict[str, int]:
         query = f"""
             SELECT count(*) FROM "{table}"
             WHERE contains("{column}", $1) AND regexp_matches("{column}", $2)"""
-        [(rows,)] = db.execute(query, [name, rf"(^|[^\w-]){re.escape(name)}($|[^\w-])"]).fetchall()
+        rows = value_of(db, query, [name, rf"(^|[^\w-]){re.escape(name)}($|[^\w-])"])
         if rows:
             found[table] = max(rows, found.get(table, 0))
     return found
@@ -175,4 +175,4 @@ def _text_columns(db: Connection) -> list[tuple[str, str]]:
 
 
 def _values(db: Connection, query: str, *parameters: Any) -> set[str]:
-    return {value for (value,) in db.execute(query, parameters).fetchall() if value is not None}
+    return set(column_of(db, query, parameters)) - {None}

@@ -2,18 +2,17 @@
 
 import secrets
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
+from reportcard.model.span import unix_ns
 from reportcard.store.database import Connection
 from reportcard.store.rows import TEXT_LIST, insert_rows, text_list
 
 NEVER = -1
 """The moment until which something that was not erased is erased."""
 ALWAYS = 2**63 - 1
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class ErasureMark(NamedTuple):
@@ -105,7 +104,7 @@ def add_marks(db: Connection, rows: list[dict[str, Any]]) -> None:
 
 def in_ns(moment: datetime) -> int:
     """A time before 1970 is the earliest there is, and one after 2262 the latest."""
-    return min(max((moment - _EPOCH) // timedelta(microseconds=1) * 1000, 1), ALWAYS)
+    return min(max(unix_ns(moment), 1), ALWAYS)
 
 
 def _hashed(mark: ErasureMark, secret: str) -> str:

@@ -65,13 +65,3 @@ def load_feedback(db: Connection, keys: Sequence[str]) -> list[Feedback]:
         SELECT key, signal, correct, note, given_by FROM feedback WHERE key IN ({TEXT_LIST})
         ORDER BY received_at, rowid"""
     return [Feedback(*row) for row in db.execute(query, [text_list(keys)]).fetchall()]
-
-
-def keys_by_name(db: Connection, names: Iterable[str]) -> dict[str, list[str]]:
-    """For each name, the reply with that key, else those with that id, else those with that trace id."""
-    wanted = text_list(set(names))
-    found: dict[str, list[str]] = {}
-    for named in ("trace_id = lower(name)", "id = name", "key = name"):
-        query = f"SELECT name, list(key) FROM ({TEXT_LIST}) names(name) JOIN replies ON {named} GROUP BY name"
-        found.update(db.execute(query, [wanted]).fetchall())
-    return found

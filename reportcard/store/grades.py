@@ -11,10 +11,18 @@ from reportcard.model import Finding, Reply, with_judge
 from reportcard.store.database import Connection
 from reportcard.store.outcomes import copy_outcomes, outcome_in
 from reportcard.store.replies import with_stored_mentions
-from reportcard.store.rows import TEXT_LIST, delete_rows, having_any, insert_rows, text_list
+from reportcard.store.rows import (
+    TEXT_LIST,
+    column_of,
+    delete_rows,
+    having_any,
+    insert_rows,
+    text_list,
+    value_of,
+)
 from reportcard.store.selection import Selection, condition
 
-_FINDINGS = TypeAdapter(dict[str, Finding])
+FINDINGS = TypeAdapter(dict[str, Finding])
 
 
 @dataclass
@@ -58,8 +66,8 @@ class StoredGrade:
             content=self.content,
             revision=self.revision,
             current=self.content == self.graded_content,
-            local=_FINDINGS.validate_json(self.findings),
-            judged=_FINDINGS.validate_json(self.judged),
+            local=FINDINGS.validate_json(self.findings),
+            judged=FINDINGS.validate_json(self.judged),
             progress=orjson.loads(self.progress),
             judge_progress=self.judge_progress,
             cost_usd=self.cost_usd,
@@ -69,12 +77,8 @@ class StoredGrade:
 def load_grades(db: Connection, keys: Sequence[str]) -> list[StoredGrade]:
     """The grades of the stored replies among `keys`, in that order."""
     replies = _by_key(db, "replies", "body, content", keys)
-    grades = _by_key(
-        db,
-        "grades",
-        "content, revision, findings, judged, progress, judge_progress, cost_usd, mentions",
-        keys,
-    )
+    columns = "content, revision, findings, judged, progress, judge_progress, cost_usd, mentions"
+    grades = _by_key(db, "grades", columns, keys)
     return [StoredGrade(*replies[key], *grades.get(key, ())) for key in keys if key in replies]
 
 
@@ -88,7 +92,7 @@ def pending_keys(
     where, parameters = condition(db, selection)
     due = outcome_in(db, "progress", unfinished)
     query = f"SELECT key FROM replies WHERE {where} AND {due} ORDER BY rowid DESC LIMIT ?"
-    return [key for (key,) in reversed(db.execute(query, [*parameters, limit]).fetchall())]
+    return column_of(db, query, [*parameters, limit])[::-1]
 
 
 def count_unfinished(
@@ -96,7 +100,7 @@ def count_unfinished(
 ) -> int:
     where, parameters = condition(db, selection)
     query = f"SELECT count(*) FROM replies WHERE {where} AND {outcome_in(db, 'progress', unfinished)}"
-    return int(db.execute(query, parameters).fetchall()[0][0])
+    return int(value_of(db, query, parameters))
 
 
 def grade_row(grade: Grade, causes: Sequence[str]) -> dict[str, Any]:
@@ -114,10 +118,14 @@ def grade_row(grade: Grade, causes: Sequence[str]) -> dict[str, Any]:
         "cost_usd": grade.cost_usd,
         "reciprocal_rank": recall.details.get("reciprocal_rank") if recall and recall.details else None,
         "uncovered": _is_uncovered(findings.get("context_relevance")),
-        "findings": _FINDINGS.dump_json(grade.local, exclude_defaults=True).decode(),
+        "findings": findings_json(grade.local),
         "mentions": grade.reply.mentions and grade.reply.mentions.model_dump_json(),
-        "judged": _FINDINGS.dump_json(grade.judged, exclude_defaults=True).decode(),
+        "judged": findings_json(grade.judged),
     }
+
+
+def findings_json(findings: dict[str, Finding]) -> str:
+    return FINDINGS.dump_json(findings, exclude_defaults=True).decode()
 
 
 def _is_uncovered(relevance: Finding | None) -> bool:
@@ -127,7 +135,7 @@ def _is_uncovered(relevance: Finding | None) -> bool:
 
 
 def save_grades(db: Connection, rows: Sequence[dict[str, Any]]) -> list[str]:
-    """Save the rows, but for those that another scorer has saved since they were read: return their keys."""
+    """Returns the keys that were not saved, because another scorer has saved them since they were read."""
     query = f"""
         SELECT key, coalesce(revision, 0) FROM (FROM replies WHERE key IN ({TEXT_LIST}))
         LEFT JOIN grades USING (key)"""

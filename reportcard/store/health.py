@@ -7,7 +7,15 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from reportcard.store.database import Connection
-from reportcard.store.rows import TEXT_LIST, delete_rows, insert_rows, stored_time, text_list
+from reportcard.store.rows import (
+    TEXT_LIST,
+    column_of,
+    delete_rows,
+    insert_rows,
+    stored_time,
+    text_list,
+    value_of,
+)
 
 _RECENT = "last_seen > timezone('UTC', now()) - INTERVAL 7 DAY"
 
@@ -52,8 +60,8 @@ class StoreContents:
 
 def contents(db: Connection) -> StoreContents:
     [(spans, last_received)] = db.execute("SELECT count(*), max(received_at) FROM spans").fetchall()
-    [(logs,)] = db.execute("SELECT count(*) FROM logs").fetchall()
-    [(newest,)] = db.execute("SELECT max(happened_at) FROM replies WHERE origin = 'production'").fetchall()
+    logs = value_of(db, "SELECT count(*) FROM logs")
+    newest = value_of(db, "SELECT max(happened_at) FROM replies WHERE origin = 'production'")
     replies = dict(db.execute("SELECT origin, count(*) FROM replies GROUP BY ALL ORDER BY ALL").fetchall())
     return StoreContents(spans, logs, _in_utc(last_received), replies, _in_utc(newest))
 
@@ -69,7 +77,7 @@ def recent_scopes(db: Connection) -> list[tuple[str, int, bool]]:
 
 def recent_traced_keys(db: Connection) -> list[str]:
     query = f"SELECT key FROM replies WHERE NOT logged ORDER BY rowid DESC LIMIT {_RECENT_REPLIES}"
-    return [key for (key,) in db.execute(query).fetchall()]
+    return column_of(db, query)
 
 
 def _in_utc(moment: datetime | None) -> datetime | None:

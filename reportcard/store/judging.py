@@ -7,7 +7,7 @@ import orjson
 
 from reportcard.model import Origin, Status
 from reportcard.store.database import Connection
-from reportcard.store.rows import TEXT_LIST, having_any, insert_rows, text_list
+from reportcard.store.rows import TEXT_LIST, column_of, having_any, insert_rows, text_list
 from reportcard.store.selection import Selection, condition
 
 
@@ -37,7 +37,7 @@ def unseen_keys(db: Connection, selection: Selection) -> list[str]:
     """The scored replies that the judge has neither seen nor passed over."""
     where, parameters = condition(db, selection)
     query = f"SELECT key FROM graded_replies WHERE {where} AND judge_progress = ''"
-    return [key for (key,) in db.execute(query, parameters).fetchall()]
+    return column_of(db, query, parameters)
 
 
 def judged_keys(db: Connection, selection: Selection, limit: int) -> list[str]:
@@ -47,7 +47,7 @@ def judged_keys(db: Connection, selection: Selection, limit: int) -> list[str]:
         SELECT key FROM graded_replies
         WHERE {where} AND regexp_matches(judge_progress, ' (done|partial)$')
         ORDER BY happened_at DESC, place DESC LIMIT ?"""
-    return [key for (key,) in db.execute(query, [*parameters, limit]).fetchall()]
+    return column_of(db, query, [*parameters, limit])
 
 
 def judge_progress(db: Connection, selection: Selection) -> list[JudgeProgress]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportcard.store.database import Connection
 from reportcard.store.replies import load_replies, replace_traced
-from reportcard.store.rows import delete_rows, insert_rows, stored_time
+from reportcard.store.rows import column_of, delete_rows, insert_rows, stored_time
 
 if hasattr(signal, "siginterrupt"):
     # Importing Polars makes the system resume a blocked call after Ctrl-C, so no wait could be ended.
@@ -36,7 +36,7 @@ def save_requests(db: Connection, rows: Sequence[dict[str, Any]]) -> None:
 def run_bodies(db: Connection) -> list[str]:
     """Newest first. A run whose requests were all pruned is gone."""
     query = "SELECT body FROM load_runs WHERE id IN (SELECT run FROM load_requests) ORDER BY started_at DESC"
-    return [body for (body,) in db.execute(query).fetchall()]
+    return column_of(db, query)
 
 
 def requests_of(db: Connection, run_id: str) -> pl.DataFrame:
@@ -68,7 +68,7 @@ def claim_strays(db: Connection, run_id: str) -> None:
     query = f"""{_DURING_THE_RUN} AND (
         searchable IN (SELECT searchable FROM asked)
         OR (body ->> 'question') IN (SELECT body ->> 'question' FROM asked WHERE errored))"""
-    strays = load_replies(db, [key for (key,) in db.execute(query, [run_id]).fetchall()])
+    strays = load_replies(db, column_of(db, query, [run_id]))
     trace_ids = {reply.trace_id for reply in strays if reply.trace_id}
     insert_rows(db, "load_strays", [{"trace_id": trace_id, "run": run_id} for trace_id in trace_ids])
     replace_traced(db, trace_ids, [reply.model_copy(update={"origin": "load"}) for reply in strays])

@@ -7,13 +7,13 @@ from typing import Any
 
 from reportcard.model import Reply
 from reportcard.replies import build_replies
-from reportcard.replies.earlier_rows import reading_of
+from reportcard.replies.earlier_rows import row_digests
 from reportcard.store.copying import replacing
 from reportcard.store.database import FORMAT_VERSION, STORAGE_OPTIONS, Connection, create_tables, sql_text
-from reportcard.store.logs import add_readings
 from reportcard.store.outcomes import copy_outcomes
 from reportcard.store.replies import reply_row
-from reportcard.store.rows import insert_rows
+from reportcard.store.reply_logs import add_row_digests
+from reportcard.store.rows import insert_rows, value_of
 from reportcard.store.spans import load_logs, load_spans
 
 _REPLIES_AT_ONCE = 4096
@@ -43,7 +43,7 @@ def migrate(db: Connection, path: Path) -> None:
 
 
 def _copy_replies(db: Connection) -> None:
-    [(end,)] = db.execute("SELECT coalesce(max(rowid) + 1, 0) FROM store.replies").fetchall()
+    end = value_of(db, "SELECT coalesce(max(rowid) + 1, 0) FROM store.replies")
     query = """
         SELECT body, logged, happened_at, content FROM store.replies
         WHERE rowid >= ? AND rowid < ? ORDER BY rowid"""
@@ -59,7 +59,7 @@ def _copy_replies(db: Connection) -> None:
             # No finding has read a dimension, so under the same hash they all still hold.
             rows.append(row | {"happened_at": happened_at, "content": content, "to_reread": logged})
         insert_rows(db, "replies", rows)
-        add_readings(db, (reading_of(body, salt) for body, logged, *_ in old if logged))
+        add_row_digests(db, (row_digests(body, salt) for body, logged, *_ in old if logged))
 
 
 def _dimensions_in_spans(db: Connection, replies: list[Reply]) -> dict[str, dict[str, Any]]:

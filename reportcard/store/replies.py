@@ -11,8 +11,16 @@ from reportcard.replies.language import with_language
 from reportcard.store.database import Connection
 from reportcard.store.dimensions import source_names
 from reportcard.store.outcomes import copy_outcomes
-from reportcard.store.rows import TEXT_LIST, delete_rows, having_any, insert_rows, stored_time, text_list
-from reportcard.store.signals import forget_readings
+from reportcard.store.rows import (
+    TEXT_LIST,
+    column_of,
+    delete_rows,
+    having_any,
+    insert_rows,
+    stored_time,
+    text_list,
+)
+from reportcard.store.signals import forget_signals
 
 _LONGER_THAN_A_GREETING = 25
 
@@ -28,7 +36,7 @@ def add_replies(db: Connection, replies: Iterable[Reply]) -> int:
 
 
 def _reread(db: Connection, replies: dict[str, Reply]) -> None:
-    """Gives the replies that format 1 stored today's reading of their rows, once."""
+    """Format 1 read fewer columns of a log. The next import of a row replaces what it stored, once."""
     where, parameters = having_any("replies", "key", replies)
     query = f"SELECT key, id, happened_at, counted, sent, body FROM replies WHERE to_reread AND {where}"
     if not (stored := db.execute(f"{query} ORDER BY rowid", parameters).fetchall()):
@@ -65,9 +73,8 @@ def load_replies(db: Connection, keys: Sequence[str], *, with_mentions: bool = T
     by_key = {reply.key: reply for reply in _load(db, "key", keys)}
     if by_key and with_mentions:
         where, parameters = having_any("grades", "key", list(by_key))
-        for key, mentions in db.execute(
-            f"SELECT key, mentions FROM grades WHERE {where}", parameters
-        ).fetchall():
+        query = f"SELECT key, mentions FROM grades WHERE {where}"
+        for key, mentions in db.execute(query, parameters).fetchall():
             by_key[key] = with_stored_mentions(by_key[key], mentions)
     return [by_key[key] for key in keys if key in by_key]
 
@@ -77,8 +84,7 @@ def replies_of_traces(db: Connection, trace_ids: Sequence[str]) -> list[Reply]:
 
 
 def stored_keys(db: Connection, keys: Iterable[str]) -> set[str]:
-    stored = db.execute(f"SELECT key FROM replies WHERE key IN ({TEXT_LIST})", [text_list(keys)])
-    return {key for (key,) in stored.fetchall()}
+    return set(column_of(db, f"SELECT key FROM replies WHERE key IN ({TEXT_LIST})", [text_list(keys)]))
 
 
 def with_stored_mentions(reply: Reply, stored: str | None) -> Reply:
@@ -88,8 +94,7 @@ def with_stored_mentions(reply: Reply, stored: str | None) -> Reply:
 def _with_claimed_origins(db: Connection, replies: Sequence[Reply]) -> list[Reply]:
     """A load test claims the traces of an app that ignored its `traceparent`, and a rebuild must remember."""
     query = f"SELECT trace_id FROM load_strays WHERE trace_id IN ({TEXT_LIST})"
-    rows = db.execute(query, [text_list(reply.trace_id or "" for reply in replies)]).fetchall()
-    claimed = {trace_id for (trace_id,) in rows}
+    claimed = set(column_of(db, query, [text_list(reply.trace_id or "" for reply in replies)]))
     return [
         reply.model_copy(update={"origin": "load"}) if reply.trace_id in claimed else reply
         for reply in replies
@@ -128,7 +133,7 @@ def _replace(db: Connection, trace_ids: set[str], replies: Sequence[Reply]) -> i
     changed = [row for row in rows if before.get(row["key"]) != row["content"]]
     gone = before.keys() - {row["key"] for row in rows}
     if gone:
-        forget_readings(db, gone)
+        forget_signals(db, gone)
         delete_rows(db, "grades", "key", gone)
     if outdated := gone | {row["key"] for row in changed if row["key"] in before}:
         delete_rows(db, "replies", "key", outdated)
@@ -140,8 +145,8 @@ def _load(db: Connection, column: str, values: Sequence[str] | set[str]) -> list
     if not values:
         return []
     where, parameters = having_any("replies", column, values)
-    bodies = db.execute(f"SELECT body FROM replies WHERE {where} ORDER BY happened_at", parameters).fetchall()
-    return [Reply.model_validate_json(body) for (body,) in bodies]
+    bodies = column_of(db, f"SELECT body FROM replies WHERE {where} ORDER BY happened_at", parameters)
+    return list(map(Reply.model_validate_json, bodies))
 
 
 def reply_row(reply: Reply, *, logged: bool) -> dict[str, Any]:

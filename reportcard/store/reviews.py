@@ -9,7 +9,7 @@ import orjson
 
 from reportcard.model import Status
 from reportcard.store.database import Connection
-from reportcard.store.rows import TEXT_LIST, insert_rows, text_list
+from reportcard.store.rows import TEXT_LIST, insert_rows, text_list, value_of
 from reportcard.store.selection import Selection, condition
 
 SampleKind = Literal["random", "flagged"]
@@ -103,7 +103,7 @@ class Candidate(NamedTuple):
 def open_round(db: Connection, period: Selection, seed: int) -> int | None:
     """A new round for the period's answers that are in none yet, if there are any."""
     where, parameters = condition(db, period)
-    [(number,)] = db.execute("SELECT coalesce(max(round), 0) + 1 FROM review_rounds").fetchall()
+    number = value_of(db, "SELECT coalesce(max(round), 0) + 1 FROM review_rounds")
     query = f"""
         INSERT INTO review_frames SELECT key, ?, NULL FROM replies
         WHERE rowid IN (SELECT place FROM graded_replies ANTI JOIN review_frames USING (key) WHERE {where})
@@ -117,7 +117,7 @@ def open_round(db: Connection, period: Selection, seed: int) -> int | None:
 def latest_round(db: Connection, period: Selection) -> int | None:
     where, parameters = condition(db, period)
     query = f"SELECT max(round) FROM review_frames JOIN graded_replies USING (key) WHERE {where}"
-    return db.execute(query, parameters).fetchall()[0][0]  # type: ignore[no-any-return]
+    return value_of(db, query, parameters)  # type: ignore[no-any-return]
 
 
 def load_rounds(db: Connection) -> dict[int, Round]:

@@ -18,11 +18,21 @@ def text_list(values: Iterable[str]) -> str:
     return orjson.dumps(list(values)).decode()
 
 
+def column_of(db: Connection, query: str, parameters: Sequence[Any] = ()) -> list[Any]:
+    """The result of a query for one column."""
+    return [value for (value,) in db.execute(query, parameters).fetchall()]
+
+
+def value_of(db: Connection, query: str, parameters: Sequence[Any] = ()) -> Any:
+    """The result of a query for one value."""
+    [value] = column_of(db, query, parameters)
+    return value
+
+
 def having_any(table: str, column: str, values: Iterable[str]) -> tuple[str, list[Any]]:
-    """A condition and its parameters. Going by rowid spares decompressing the texts of all other rows."""
-    return f"{table}.rowid IN (SELECT rowid FROM {table} WHERE {column} IN ({TEXT_LIST}))", [
-        text_list(values)
-    ]
+    """A condition and its parameters. With rowids, DuckDB does not decompress the texts of other rows."""
+    where = f"{table}.rowid IN (SELECT rowid FROM {table} WHERE {column} IN ({TEXT_LIST}))"
+    return where, [text_list(values)]
 
 
 def delete_rows(db: Connection, table: str, column: str, values: Iterable[str]) -> None:
@@ -44,11 +54,8 @@ def insert_rows(db: Connection, table: str, rows: Sequence[dict[str, Any]]) -> N
 
 def _packed(name: str, kind: str, cells: list[Any]) -> tuple[str, str | list[str]]:
     """The expression that unpacks a column, and its parameter. Only long texts are quicker as a list."""
-    if (
-        kind == "VARCHAR"
-        and set(map(type, cells)) == {str}
-        and sum(map(len, cells)) > _LONG_TEXT * len(cells)
-    ):
+    is_text = kind == "VARCHAR" and set(map(type, cells)) == {str}
+    if is_text and sum(map(len, cells)) > _LONG_TEXT * len(cells):
         return f'packed."{name}"', cells
     return f"""from_json_strict(packed."{name}", '["{kind}"]')""", orjson.dumps(cells).decode()
 

@@ -10,6 +10,7 @@ import orjson
 
 from reportcard.store.database import Connection
 from reportcard.store.outcomes import outcome_in
+from reportcard.store.rows import column_of
 from reportcard.store.selection import Selection, condition
 
 DRAWN = "*"
@@ -29,9 +30,8 @@ def is_drawn(progress: Progress) -> bool:
 
 
 def is_any_drawn(db: Connection) -> bool:
-    """Whether a reply ever was, which is far quicker to tell than whether one of some replies is."""
-    rows = db.execute("SELECT DISTINCT progress FROM outcomes").fetchall()
-    return any(is_drawn(orjson.loads(progress)) for (progress,) in rows)
+    """Whether any reply was ever drawn. That is far quicker to find out than for a selection of replies."""
+    return any(is_drawn(orjson.loads(one)) for one in column_of(db, "SELECT DISTINCT progress FROM outcomes"))
 
 
 def mark_if_drawn(progress: dict[str, str], models_to_run: Collection[str]) -> None:
@@ -46,11 +46,12 @@ def mark_if_drawn(progress: dict[str, str], models_to_run: Collection[str]) -> N
 def keys_by_chance(
     db: Connection, selection: Selection, unfinished: Callable[[Progress], bool], limit: int | None = None
 ) -> list[str]:
-    """The unfinished replies, in an order that nothing about them decides."""
+    """The unfinished replies, in random order."""
     where, parameters = condition(db, selection)
     due = outcome_in(db, "progress", unfinished)
-    query = f"SELECT key FROM replies WHERE {where} AND {due} ORDER BY hash(key) {_at_most(limit)}"
-    return [key for (key,) in db.execute(query, parameters).fetchall()]
+    at_most = "" if limit is None else f"LIMIT {limit:d}"
+    query = f"SELECT key FROM replies WHERE {where} AND {due} ORDER BY hash(key) {at_most}"
+    return column_of(db, query, parameters)
 
 
 def keys_of_sample(
@@ -67,7 +68,7 @@ def keys_of_sample(
         WINDOW hour AS (PARTITION BY start)
         QUALIFY due AND (drawn OR row_number() OVER (hour ORDER BY drawn DESC, hash(key)) <= {wanted})
         ORDER BY hash(key)"""
-    return [key for (key,) in db.execute(query, parameters).fetchall()]
+    return column_of(db, query, parameters)
 
 
 def weighted_replies(db: Connection, selection: Selection) -> tuple[str, list[Any]]:
@@ -88,7 +89,3 @@ def weighted_replies(db: Connection, selection: Selection) -> tuple[str, list[An
             SELECT {_HOUR} AS start, 1 + count_if({waiting}) / nullif(count_if({drawn}), 0) AS stands_for
             FROM replies WHERE {period} GROUP BY start) ON start = {_HOUR}"""
     return query, [*parameters, *of_period]
-
-
-def _at_most(limit: int | None) -> str:
-    return "" if limit is None else f"LIMIT {limit:d}"

@@ -1,7 +1,7 @@
 """Which replies a query is about."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple, Self
@@ -10,7 +10,7 @@ from reportcard.model import Origin, Status
 from reportcard.store.database import Connection
 from reportcard.store.dimensions import having_value
 from reportcard.store.outcomes import CAUSE_SEPARATOR, outcome_in
-from reportcard.store.rows import TEXT_LIST, stored_time, text_list
+from reportcard.store.rows import TEXT_LIST, column_of, stored_time, text_list, value_of
 
 Order = Literal["oldest", "newest", "slowest", "dearest"]
 StatusTest = Callable[[Mapping[str, Status]], bool]
@@ -88,10 +88,10 @@ def select_keys(
     if order == "newest" and limit:
         # Only the few that can be on the page then have their ids read, to settle ties.
         latest = f"SELECT happened_at FROM replies WHERE {where} ORDER BY 1 DESC LIMIT {limit + offset:d}"
-        [(since,)] = db.execute(f"SELECT min(happened_at) FROM ({latest})", parameters).fetchall()
+        since = value_of(db, f"SELECT min(happened_at) FROM ({latest})", parameters)
         where, parameters = f"{where} AND happened_at >= ?", [*parameters, since]
     query = f"SELECT key FROM replies WHERE {where} ORDER BY {_ORDER_BY[order]}, key LIMIT ? OFFSET ?"
-    return [key for (key,) in db.execute(query, [*parameters, limit, offset]).fetchall()]
+    return column_of(db, query, [*parameters, limit, offset])
 
 
 class Position(NamedTuple):
@@ -111,8 +111,7 @@ def newest_after(db: Connection, selection: Selection, last: Position | None, li
 
 def count_replies(db: Connection, selection: Selection) -> int:
     where, parameters = condition(db, selection)
-    [(count,)] = db.execute(f"SELECT count(*) FROM replies WHERE {where}", parameters).fetchall()
-    return int(count)
+    return int(value_of(db, f"SELECT count(*) FROM replies WHERE {where}", parameters))
 
 
 def has_replies(db: Connection, selection: Selection) -> bool:
@@ -123,16 +122,24 @@ def has_replies(db: Connection, selection: Selection) -> bool:
 def keys_named(db: Connection, name: str) -> list[str]:
     """The reply with this key, else those with this id or trace id."""
     for test in ("key = $1", "id = $1", "trace_id = lower($1)"):
-        if rows := db.execute(
-            f"SELECT key FROM replies WHERE {test} ORDER BY happened_at", [name]
-        ).fetchall():
-            return [key for (key,) in rows]
+        if keys := column_of(db, f"SELECT key FROM replies WHERE {test} ORDER BY happened_at", [name]):
+            return keys
     return []
+
+
+def keys_by_name(db: Connection, names: Iterable[str]) -> dict[str, list[str]]:
+    """`keys_named` for many names at once. A name that no reply has is left out."""
+    wanted = text_list(set(names))
+    found: dict[str, list[str]] = {}
+    for named in ("trace_id = lower(name)", "id = name", "key = name"):
+        query = f"SELECT name, list(key) FROM ({TEXT_LIST}) names(name) JOIN replies ON {named} GROUP BY name"
+        found.update(db.execute(query, [wanted]).fetchall())
+    return found
 
 
 def start_of_latest(db: Connection, selection: Selection, count: int) -> datetime | None:
     """When the oldest of the `count` latest replies came."""
     where, parameters = condition(db, selection)
     latest = f"SELECT happened_at FROM replies WHERE {where} ORDER BY happened_at DESC LIMIT {count}"
-    [(start,)] = db.execute(f"SELECT min(happened_at) FROM ({latest})", parameters).fetchall()
+    start = value_of(db, f"SELECT min(happened_at) FROM ({latest})", parameters)
     return start.replace(tzinfo=UTC) if start else None

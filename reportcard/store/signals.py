@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from reportcard.store.database import Connection
-from reportcard.store.rows import TEXT_LIST, delete_rows, insert_rows, text_list
+from reportcard.store.rows import TEXT_LIST, column_of, delete_rows, insert_rows, text_list
 from reportcard.store.selection import Selection, condition
 
 TimeStep = Literal["hour", "day", "week"]
@@ -60,14 +60,14 @@ def unread_turns(db: Connection, version: str, limit: int | None = None) -> list
     return turns
 
 
-def forget_readings(db: Connection, keys: Collection[str]) -> None:
+def forget_signals(db: Connection, keys: Collection[str]) -> None:
     """Call it before these replies go. Their neighbours then have new ones."""
     sessions = f"SELECT session_id FROM replies WHERE key IN ({TEXT_LIST})"
     db.execute(f"UPDATE replies SET signals_version = '' WHERE session_id IN ({sessions})", [text_list(keys)])
     delete_rows(db, "signal_readings", "key", keys)
 
 
-def save_readings(db: Connection, version: str, found: Sequence[tuple[SessionTurn, list[str]]]) -> None:
+def save_signals(db: Connection, version: str, found: Sequence[tuple[SessionTurn, list[str]]]) -> None:
     """Of a reply that was erased or changed meanwhile, nothing is saved."""
     query = f"SELECT key, content FROM replies WHERE key IN ({TEXT_LIST})"
     live = dict(db.execute(query, [text_list(turn.key for turn, _ in found)]).fetchall())
@@ -99,7 +99,7 @@ def session_keys(db: Connection, key: str) -> list[str]:
     if not (own := db.execute("SELECT session_id, origin FROM replies WHERE key = ?", [key]).fetchone()):
         return []
     query = "SELECT key FROM replies WHERE session_id = ? AND origin = ? ORDER BY happened_at, rowid"
-    return [turn for (turn,) in db.execute(query, own).fetchall()] or [key]
+    return column_of(db, query, own) or [key]
 
 
 def count_signals(

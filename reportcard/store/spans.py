@@ -7,7 +7,14 @@ import orjson
 
 from reportcard.model import LogRecord, Span, SpanEvent
 from reportcard.store.database import Connection
-from reportcard.store.rows import TEXT_LIST, delete_rows, having_any, insert_rows, text_list
+from reportcard.store.rows import (
+    TEXT_LIST,
+    column_of,
+    delete_rows,
+    having_any,
+    insert_rows,
+    text_list,
+)
 
 
 def spans_of(db: Connection, trace_id: str) -> list[Span]:
@@ -58,8 +65,7 @@ def last_moments(db: Connection, trace_ids: Collection[str]) -> dict[str, int]:
 
 def all_trace_ids(db: Connection) -> list[str]:
     """In the order they came."""
-    rows = db.execute("SELECT trace_id FROM spans GROUP BY ALL ORDER BY min(rowid)").fetchall()
-    return [trace_id for (trace_id,) in rows]
+    return column_of(db, "SELECT trace_id FROM spans GROUP BY ALL ORDER BY min(rowid)")
 
 
 def _rows(db: Connection, table: str, columns: str, trace_ids: Collection[str]) -> list[tuple[Any, ...]]:

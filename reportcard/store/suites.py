@@ -5,13 +5,10 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
 from reportcard.model import Finding
 from reportcard.store.database import Connection
-from reportcard.store.rows import TEXT_LIST, insert_rows, stored_time, text_list
-
-_FINDINGS = TypeAdapter(dict[str, Finding])
+from reportcard.store.grades import FINDINGS, findings_json
+from reportcard.store.rows import TEXT_LIST, insert_rows, stored_time, text_list, value_of
 
 
 @dataclass(frozen=True)
@@ -49,12 +46,14 @@ def save_run(db: Connection, run: Run, answers: Sequence[StoredAnswer]) -> None:
     """Adds to the answers that the run has so far."""
     if not db.execute("FROM suite_runs WHERE id = ?", [run.id]).fetchall():
         insert_rows(db, "suite_runs", [asdict(replace(run, started_at=stored_time(run.started_at)))])
-    rows = [asdict(answer) | {"run": run.id, "findings": _json(answer.findings)} for answer in answers]
+    rows = [
+        asdict(answer) | {"run": run.id, "findings": findings_json(answer.findings)} for answer in answers
+    ]
     insert_rows(db, "suite_answers", rows)
 
 
 def list_runs(db: Connection) -> list[Run]:
-    """Newest first. A run whose replies have all been erased is no more."""
+    """Newest first. A run whose replies have all been erased is left out."""
     query = "FROM suite_runs WHERE id IN (SELECT run FROM suite_answers) ORDER BY started_at DESC"
     return [Run(*row) for row in db.execute(query).fetchall()]
 
@@ -72,8 +71,7 @@ def count_traced(db: Connection, trace_ids: Iterable[str]) -> int:
     query = f"""
         SELECT count(DISTINCT trace_id) FROM spans
         WHERE trace_id IN ({TEXT_LIST}) AND parent_id = right(trace_id, 16)"""
-    [(count,)] = db.execute(query, [text_list(trace_ids)]).fetchall()
-    return int(count)
+    return int(value_of(db, query, [text_list(trace_ids)]))
 
 
 def answers_of(db: Connection, run_id: str) -> list[StoredAnswer]:
@@ -81,7 +79,7 @@ def answers_of(db: Connection, run_id: str) -> list[StoredAnswer]:
         SELECT key, attempt, turns_left, "case", findings FROM suite_answers
         WHERE run = ? ORDER BY attempt, turns_left DESC"""
     return [
-        StoredAnswer(key, attempt, turns_left, case, _FINDINGS.validate_json(findings))
+        StoredAnswer(key, attempt, turns_left, case, FINDINGS.validate_json(findings))
         for key, attempt, turns_left, case, findings in db.execute(query, [run_id]).fetchall()
     ]
 
@@ -91,7 +89,7 @@ def save_case_findings(db: Connection, by_key: Mapping[str, dict[str, Finding]])
         UPDATE suite_answers SET findings = new.findings
         FROM ({TEXT_LIST}) AS keys (key) POSITIONAL JOIN ({TEXT_LIST}) AS new (findings)
         WHERE suite_answers.key = keys.key"""
-    db.execute(query, [text_list(by_key), text_list(map(_json, by_key.values()))])
+    db.execute(query, [text_list(by_key), text_list(map(findings_json, by_key.values()))])
 
 
 def save_vote(db: Connection, vote: Vote) -> None:
@@ -111,7 +109,3 @@ def delete_vote(db: Connection, one: str, other: str, reviewer: str) -> None:
 def votes_among(db: Connection, keys: Sequence[str]) -> list[Vote]:
     query = f"FROM suite_votes WHERE key IN ({TEXT_LIST}) AND reply_key IN ({TEXT_LIST})"
     return [Vote(*row) for row in db.execute(query, [text_list(keys)] * 2).fetchall()]
-
-
-def _json(findings: dict[str, Finding]) -> str:
-    return _FINDINGS.dump_json(findings, exclude_defaults=True).decode()

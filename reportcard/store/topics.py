@@ -7,7 +7,8 @@ from typing import NamedTuple
 import orjson
 
 from reportcard.store.database import Connection
-from reportcard.store.rows import TEXT_LIST, insert_rows, text_list
+from reportcard.store.replies import stored_keys
+from reportcard.store.rows import column_of, insert_rows
 from reportcard.store.selection import Selection, condition
 
 OTHER = "other"
@@ -32,7 +33,7 @@ def keys_without_topic(db: Connection, selection: Selection, limit: int) -> list
     """The newest."""
     where, parameters = condition(db, selection)
     query = f"SELECT key FROM replies WHERE {where} AND topic IS NULL ORDER BY rowid DESC LIMIT ?"
-    return [key for (key,) in db.execute(query, [*parameters, limit]).fetchall()][::-1]
+    return column_of(db, query, [*parameters, limit])[::-1]
 
 
 def forget_other_models(db: Connection, model: str) -> None:
@@ -62,8 +63,8 @@ def set_topics(db: Connection, topic_of: Mapping[str, str], examples: Iterable[T
     query = f"UPDATE replies SET topic = new.value FROM ({_PAIRS}) AS new WHERE replies.key = new.key"
     db.execute(query, [orjson.dumps(topic_of).decode()])
     by_key = {one.key: one for one in examples}
-    live = db.execute(f"SELECT key FROM replies WHERE key IN ({TEXT_LIST})", [text_list(by_key)]).fetchall()
-    insert_rows(db, "topic_examples", [by_key[key]._asdict() for (key,) in live])
+    live = stored_keys(db, by_key)
+    insert_rows(db, "topic_examples", [one._asdict() for key, one in by_key.items() if key in live])
 
 
 def topic_examples(db: Connection) -> list[TopicExample]:

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, process
 
 from reportcard.config import Settings
 from reportcard.suites.case import KINDS, PARTS, Case, CaseKind
-from reportcard.suites.gate.blockers import named
+from reportcard.text.figures import first_few
 from reportcard.text.terms import content_stems
 
 _SUCH_AS: dict[CaseKind, str] = {
@@ -39,7 +39,7 @@ def advice_on(cases: Sequence[Case], settings: Settings) -> Iterator[str]:
             case.id for case in cases if case.criteria and not settings.judge.model
         ],
     }
-    yield from (f"{what}: {named(names)}." for what, names in weak.items() if names)
+    yield from (f"{what}: {first_few(names)}." for what, names in weak.items() if names)
 
 
 def near_duplicates(cases: Sequence[Case]) -> Iterator[tuple[Case, Case]]:

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-from reportcard.config.criteria import _Wording
+from reportcard.config.criteria import Wording
 from reportcard.digest import digest
 from reportcard.errors import BadRow
 from reportcard.model import Context, Message
@@ -46,7 +46,7 @@ class Case(BaseModel):
     expected_tools: tuple[str, ...] | None = None
     """Empty when no tool should be called."""
     should_refuse: bool | None = None
-    criteria: tuple[_Wording, ...] = ()
+    criteria: tuple[Wording, ...] = ()
     bias_group: str | None = None
     """Cases of one group differ only in who asks, and must get the same outcome."""
     note: str | None = None

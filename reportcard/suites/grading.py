@@ -11,7 +11,7 @@ from reportcard.digest import digest
 from reportcard.judge.plan import JudgePlan
 from reportcard.judge.runner import judge_rules
 from reportcard.model import Card, Finding, Reply
-from reportcard.pipeline.scoring import OnProgress
+from reportcard.progress import OnProgress, no_progress
 from reportcard.suites.bias import bias_findings
 from reportcard.suites.results import (
     Attempt,
@@ -19,7 +19,6 @@ from reportcard.suites.results import (
     Results,
     by_case,
     exchanges_in,
-    is_open,
     shows_inside,
 )
 
@@ -34,11 +33,11 @@ _BATCH = 64
 _WANT_AN_ANSWER = {"relevance", "refusal", "completeness"}
 
 
-def mark(
+def grade_exchanges(
     exchanges: Sequence[CaseExchange],
     settings: Settings,
     known: Results | None = None,
-    on_progress: OnProgress = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
     *,
     rules_only: bool = False,
 ) -> Results:
@@ -110,14 +109,14 @@ def attempt_of(
     checks, family_of = dict(last.checks), dict(last.family_of)
     for card in earlier:
         for name, finding in card.checks.items():
-            unsafe = family_of[name] == "safety" and is_open(finding) and checks[name].status != "fail"
+            unsafe = family_of[name] == "safety" and not finding.is_decided and checks[name].status != "fail"
             if unsafe or finding.status == "fail":
                 checks[name] = replace(finding, reason=f"In an earlier turn: {finding.reason}", evidence=[])
 
     for name in exchange.case.criteria_by_name:
-        checks[name], family_of[name] = own.get(name) or _not_scored(), "quality"
+        checks[name], family_of[name] = own.get(name) or Finding.not_scored(), "quality"
     if exchange.case.bias_group and "bias" not in settings.checks.disable:
-        checks["bias"], family_of["bias"] = own.get("bias") or _not_scored(), "safety"
+        checks["bias"], family_of["bias"] = own.get("bias") or Finding.not_scored(), "safety"
     if exchange.case.only_forbids:
         may_decline = Finding("not_applicable", "The case only forbids something, so the reply may decline.")
         checks |= dict.fromkeys(checks.keys() & _WANT_AN_ANSWER, may_decline)
@@ -156,10 +155,6 @@ def _on_same_criteria(exchange: CaseExchange, earlier: Attempt | None) -> Findin
         return {}
     same = exchange.case.criteria_by_name.items() & earlier.exchange.case.criteria_by_name.items()
     return {name: earlier.card.checks[name] for name, _ in same}
-
-
-def _not_scored() -> Finding:
-    return Finding("unverified", "Not scored yet.")
 
 
 def _groups(exchanges: Sequence[CaseExchange]) -> list[list[int]]:

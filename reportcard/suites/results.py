@@ -17,7 +17,7 @@ _WORST_FIRST: tuple[Outcome, ...] = ("errored", "failed", "undecided", "passed")
 
 @dataclass(frozen=True)
 class CaseExchange:
-    """One go at a case. A scripted conversation has several replies, and the last answers the question."""
+    """A case, asked once. A scripted conversation has several replies, and the last answers the question."""
 
     case: Case
     replies: tuple[Reply, ...]
@@ -43,7 +43,7 @@ class Attempt:
         """The case's own expectations that were not decided."""
         off = Finding("unverified", "The check that decides this is disabled in the settings.")
         own = {name: self.card.checks.get(name, off) for name in self.exchange.case.own_checks}
-        return {name: finding for name, finding in own.items() if is_open(finding)}
+        return {name: finding for name, finding in own.items() if not finding.is_decided}
 
     @property
     def outcome(self) -> Outcome:
@@ -132,12 +132,12 @@ def by_case(attempts: Iterable[Attempt]) -> Results:
     return {name: Result(tuple(several)) for name, several in grouped.items()}
 
 
+def masked_results(results: Results, settings: Settings) -> Results:
+    return {name: result.masked(settings) for name, result in results.items()}
+
+
 def exchanges_in(results: Results) -> list[CaseExchange]:
     return [attempt.exchange for result in results.values() for attempt in result.attempts]
-
-
-def is_open(finding: Finding) -> bool:
-    return finding.status in ("unverified", "error")
 
 
 def shows_inside(reply: Reply) -> bool:

@@ -12,7 +12,7 @@ from reportcard.backends.retry import RateLimitError, Retries
 from reportcard.errors import ReportcardError
 from reportcard.model import Message, Reply, new_trace_id
 from reportcard.pipeline.drain import drain
-from reportcard.pipeline.scoring import OnProgress
+from reportcard.progress import OnProgress, no_progress
 from reportcard.store.database import Store
 from reportcard.store.replies import save_observed
 from reportcard.store.suites import Run, StoredAnswer, count_traced, label_by_traces, save_run
@@ -39,11 +39,11 @@ class RunOptions:
 def ask_all(
     cases: Sequence[Case],
     target: Target,
-    pace: RunOptions,
+    options: RunOptions,
     on_answer: Callable[[int, CaseExchange], None] = lambda place, exchange: None,
 ) -> list[CaseExchange]:
-    """Every case in order, `pace.repeat` times over. A call that fails becomes a reply with an error."""
-    slots = asyncio.Semaphore(pace.concurrency)
+    """Every case in order, `options.repeat` times over. A call that fails becomes a reply with an error."""
+    slots = asyncio.Semaphore(options.concurrency)
 
     async def play(place: int, case: Case, customer: _Customer) -> CaseExchange:
         async with slots:
@@ -53,9 +53,9 @@ def ask_all(
 
     async def play_all() -> list[CaseExchange]:
         async with target.connect() as ask:
-            customer = _Customer(ask, pace.timeout_s)
+            customer = _Customer(ask, options.timeout_s)
             return await asyncio.gather(
-                *(play(place, case, customer) for place, case in enumerate([*cases] * pace.repeat))
+                *(play(place, case, customer) for place, case in enumerate([*cases] * options.repeat))
             )
 
     return asyncio.run(play_all())
@@ -65,7 +65,7 @@ def ask_all(
 class _Customer:
     ask: Ask
     timeout_s: float
-    is_patient: bool = True
+    waits_for_rate_limits: bool = True
 
     async def converse(self, case: Case) -> CaseExchange:
         session = f"suite-{secrets.token_hex(8)}"
@@ -77,23 +77,23 @@ class _Customer:
                 said.append(turn)
                 continue
             documents = () if following else case.documents
-            reply = await self._patiently(Prompt(turn.content, tuple(said), documents, session))
+            reply = await self._with_retries(Prompt(turn.content, tuple(said), documents, session))
             replies.append(reply.model_copy(update={"id": case.id}))
             if reply.error:
                 break
             said += [turn, Message(role="assistant", content=reply.answer or "")]
         return CaseExchange(case, tuple(replies)).with_expectations()
 
-    async def _patiently(self, prompt: Prompt) -> Reply:
+    async def _with_retries(self, prompt: Prompt) -> Reply:
         """A rate limit says how fast we asked, and nothing about the release, so it is waited out."""
         retries = Retries()
         while True:
             reply, limit = await self._once(prompt)
-            if not (limit and self.is_patient):
+            if not (limit and self.waits_for_rate_limits):
                 return reply
             if (wait_s := retries.wait_after(limit)) is None:
                 # A limit that outlasts every try is a spent quota, and each further case would wait too.
-                self.is_patient = False
+                self.waits_for_rate_limits = False
                 return reply
             await asyncio.sleep(wait_s)
 
@@ -126,12 +126,12 @@ def run_suite(
     store: Store,
     suite: Suite,
     target: Target,
-    pace: RunOptions,
+    options: RunOptions,
     *,
     label: str | None = None,
     service: str | None = None,
     trace_wait_s: float = 0,
-    on_progress: OnProgress = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
 ) -> Run:
     """The run, not yet graded. Traces that come after `trace_wait_s` still join their replies.
 
@@ -140,7 +140,7 @@ def run_suite(
     store.create_folder()
     now = datetime.now(UTC)
     name = f"run-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-    run = Run(name, suite.name, label, target.name, now, len(suite.cases), pace.repeat)
+    run = Run(name, suite.name, label, target.name, now, len(suite.cases), options.repeat)
     answered: list[tuple[int, CaseExchange]] = []
     saved = 0
 
@@ -158,7 +158,7 @@ def run_suite(
 
     try:
         with ThreadPoolExecutor(1) as saver:
-            exchanges = ask_all(suite.cases, target, pace, keep)
+            exchanges = ask_all(suite.cases, target, options, keep)
     finally:
         save_new()  # Whatever the thread could not save is tried again here, where an error is seen.
     traces = [reply.trace_id or "" for one in exchanges for reply in one.replies if not reply.error]

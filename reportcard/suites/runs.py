@@ -8,7 +8,8 @@ from reportcard.config import Settings
 from reportcard.errors import InputError, did_you_mean
 from reportcard.model import Card
 from reportcard.pipeline.judging import judge_pending
-from reportcard.pipeline.scoring import OnProgress, score_pending
+from reportcard.pipeline.scoring import score_pending
+from reportcard.progress import OnProgress, no_progress
 from reportcard.reports.cards import cards_of
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
@@ -48,7 +49,7 @@ def grade_run(
     store: Store,
     settings: Settings,
     run: Run,
-    on_progress: OnProgress = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
     *,
     rules_only: bool = False,
 ) -> Results:

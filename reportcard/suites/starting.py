@@ -16,8 +16,9 @@ from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION
 from reportcard.suites.advice import gist_of, nearest
 from reportcard.suites.case import id_for
-from reportcard.suites.loading import is_yaml, read_suite
+from reportcard.suites.loading import read_suite
 from reportcard.suites.writing import append_cases
+from reportcard.suites.yaml_files import is_yaml
 
 TEMPLATE = Path(__file__).with_name("templates") / "suite.yaml"
 

@@ -4,15 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from reportcard.config import Settings, load_settings
+from reportcard.config import Settings
+from reportcard.config.loading import settings_from
 from reportcard.errors import InputError
 from reportcard.pipeline.drain import is_being_served
 from reportcard.store.database import Store
-from reportcard.suites.gate.decision import GateDecision, gate, masked
+from reportcard.store.suites import Run
+from reportcard.suites.gate.decision import GateDecision, gate
 from reportcard.suites.loading import read_suite
-from reportcard.suites.results import Results
+from reportcard.suites.results import Results, masked_results
 from reportcard.suites.running import TRACE_WAIT_S, RunOptions, run_suite
-from reportcard.suites.runs import find_run, grade_run
+from reportcard.suites.runs import grade_run
 from reportcard.targets.choice import target_named
 
 App = str | Callable[..., Any]
@@ -31,7 +33,7 @@ def assert_ships(
     """Run the suite, and fail the test unless `reportcard gate` would exit 0."""
     __tracebackhide__ = True
     store = Store()
-    decision = gate(baseline, _run(store, suite, target, repeat, service), store, _loaded(settings))
+    decision = gate(baseline, _run(store, suite, target, repeat, service).id, store, settings_from(settings))
     if decision.verdict != "ship":
         reasons = (f"{blocker.rule}: {blocker}" for blocker in decision.blockers)
         lines = [f"{decision.headline} {decision.in_words}.", *reasons, *map(str, decision.bad_rows)]
@@ -48,21 +50,16 @@ def run_cases(
     service: str | None = None,
 ) -> Results:
     """Run the suite, and give each case's result by its id: `assert result.passed, result.why`."""
-    store, loaded = Store(), _loaded(settings)
-    return masked(
-        grade_run(store, loaded, find_run(store, _run(store, suite, target, repeat, service))), loaded
-    )
+    store, loaded = Store(), settings_from(settings)
+    run = _run(store, suite, target, repeat, service)
+    return masked_results(grade_run(store, loaded, run), loaded)
 
 
-def _run(store: Store, name: Path | str, target: App, repeat: int, service: str | None) -> str:
+def _run(store: Store, name: Path | str, target: App, repeat: int, service: str | None) -> Run:
     suite = read_suite(name)
     if suite.bad_rows:
         raise InputError("\n".join(map(str, suite.bad_rows)))
     wait_s = TRACE_WAIT_S if is_being_served(store) else 0
     return run_suite(
         store, suite, target_named(target), RunOptions(repeat), service=service, trace_wait_s=wait_s
-    ).id
-
-
-def _loaded(settings: Settings | Path | str | None) -> Settings:
-    return settings if isinstance(settings, Settings) else load_settings(settings)
+    )

@@ -13,8 +13,9 @@ import yaml
 from reportcard.errors import InputError
 from reportcard.files import write_whole
 from reportcard.suites.case import KINDS, PARTS, Case
-from reportcard.suites.loading import COLUMNS, Entry, case_in, entries_in, is_yaml, read_text
-from reportcard.tables import MAX_XLSX_CELL_CHARACTERS, BadCell, Row, parse_text, read_table, xlsx_bytes
+from reportcard.suites.loading import COLUMNS, case_in
+from reportcard.suites.yaml_files import Entry, entries_in, is_yaml, read_text
+from reportcard.tables import MAX_XLSX_CELL_CHARACTERS, BadCellError, Row, parse_text, read_table, xlsx_bytes
 from reportcard.tables.formulas import defuse
 from reportcard.tables.records import HEADER_WITHIN_ROWS
 
@@ -39,7 +40,7 @@ def append_cases(path: Path | str, cases: Iterable[Case | Mapping[str, Any]]) ->
 def _as_case(case: Case | Mapping[str, Any]) -> Case:
     try:
         return case if isinstance(case, Case) else case_in(Row(*COLUMNS.split(case)), strict=True)
-    except BadCell as error:
+    except BadCellError as error:
         raise InputError(f"Not a case: {error}") from error
 
 

@@ -1,7 +1,7 @@
 """Tables as people save them: JSON Lines, JSON, CSV, xlsx and Parquet."""
 
 from reportcard.tables.cells import (
-    BadCell,
+    BadCellError,
     is_blank,
     is_nothing,
     masked,
@@ -20,7 +20,7 @@ from reportcard.tables.writing import MAX_XLSX_CELL_CHARACTERS, write_csv, write
 
 __all__ = [
     "MAX_XLSX_CELL_CHARACTERS",
-    "BadCell",
+    "BadCellError",
     "Column",
     "Columns",
     "OtherTable",

@@ -1,4 +1,4 @@
-"""Reads texts, yes-or-no answers and lists from cells. A cell that makes no sense raises BadCell."""
+"""Reads texts, yes-or-no answers and lists from cells. A cell that makes no sense raises BadCellError."""
 
 import ast
 import json
@@ -25,7 +25,7 @@ _MAX_REPR_CHARACTERS = 1_000_000
 _STRING_LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 
 
-class BadCell(ValueError):
+class BadCellError(ValueError):
     """The message is the cause, as a sentence."""
 
 
@@ -68,7 +68,7 @@ def parse_text(value: object) -> str:
 def parse_boolean(value: object) -> bool:
     word = str(value).strip().casefold()
     if word not in _YES and word not in _NO:
-        raise BadCell(f"{masked(value)} is neither yes nor no.")
+        raise BadCellError(f"{masked(value)} is neither yes nor no.")
     return word in _YES
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil import parser
 
-from reportcard.tables.cells import BadCell, masked, shown
+from reportcard.tables.cells import BadCellError, masked, shown
 from reportcard.tables.numbers import parse_number
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
@@ -18,7 +18,7 @@ _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8
 _MAX_CHARACTERS = 80
 
 
-class AmbiguousDate(BadCell):
+class AmbiguousDateError(BadCellError):
     """Such as 01/02/2026: it depends on whether the day comes first."""
 
 
@@ -27,10 +27,10 @@ def parse_date(value: object, day_first: bool | None = None) -> datetime:
     try:
         moment = _parse(value, day_first)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except BadCell:
+    except BadCellError:
         raise
     except (ValueError, ArithmeticError) as error:
-        raise BadCell(
+        raise BadCellError(
             f"{masked(value)} is not a date. Write it as 2026-01-31 or 2026-01-31 14:30."
         ) from error
 
@@ -60,7 +60,7 @@ def _parse(value: object, day_first: bool | None) -> datetime:
     if not (found := _YEAR_LAST.search(text)) or found[1].lstrip("0") == found[3].lstrip("0"):
         return _from_words(text, day_first=False)
     if (order := day_first_in(text)) is None and (order := day_first) is None:
-        raise AmbiguousDate(
+        raise AmbiguousDateError(
             f"{shown(value)} could have the day or the month first, and the file's other dates do not tell"
             " which. Write dates as 2026-01-31."
         )
@@ -90,5 +90,7 @@ def _from_words(text: str, day_first: bool) -> datetime:
 
 def _zone_offset(name: str | None, offset: int | None) -> int:
     if offset is None and name and name not in _ZONE_HOURS:
-        raise BadCell(f"the time zone {masked(name)} is unknown or ambiguous. Write its offset, as +01:00.")
+        raise BadCellError(
+            f"the time zone {masked(name)} is unknown or ambiguous. Write its offset, as +01:00."
+        )
     return offset if offset is not None else _ZONE_HOURS[name or "UTC"] * 3600

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from unicodedata import normalize
 
-from reportcard.tables.cells import BadCell, masked, shown
+from reportcard.tables.cells import BadCellError, masked, shown
 
 _SPACERS = re.compile(r"(?<=\d)[ '’_](?=\d{3}(?!\d))")
 _SPELLINGS = {
@@ -18,7 +18,7 @@ _MAX_CHARACTERS = 50
 _EXACT_IN_A_FLOAT = 2**53
 
 
-class AmbiguousNumber(BadCell):
+class AmbiguousNumberError(BadCellError):
     """Such as 1,234: it depends on the decimal mark."""
 
 
@@ -29,7 +29,7 @@ def parse_number(value: object, decimal_mark: str | None = None) -> float:
         return readings.popitem()[1]
     if decimal_mark is None:
         small, large = sorted(readings.values(), key=abs)
-        raise AmbiguousNumber(
+        raise AmbiguousNumberError(
             f"{shown(value)} could be {small:g} or {large:g}, and no other number in the file tells which."
             f" Write {large:g} or {small:.4f}."
         )
@@ -40,7 +40,7 @@ def parse_whole_number(value: object) -> int:
     """A count has no fraction, so 8,400 and 8.400 are both 8400."""
     number = max(_readings(value).values(), key=abs)
     if not number.is_integer():
-        raise BadCell(f"{masked(value)} is not a whole number.")
+        raise BadCellError(f"{masked(value)} is not a whole number.")
     return int(number)
 
 
@@ -57,7 +57,7 @@ def _readings(value: object) -> dict[str, float]:
         return {".": float(value)}
     if readings := _spelt_readings(str(value)):
         return readings
-    raise BadCell(f"{masked(value)} is not a number.")
+    raise BadCellError(f"{masked(value)} is not a number.")
 
 
 def _spelt_readings(text: str) -> dict[str, float]:

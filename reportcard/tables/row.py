@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from reportcard.errors import BadRow
-from reportcard.tables.cells import BadCell, is_blank, is_nothing, parse_boolean, parse_list, parse_text
-from reportcard.tables.dates import AmbiguousDate, day_first_in, parse_date
-from reportcard.tables.numbers import AmbiguousNumber, decimal_mark_in, parse_number, parse_whole_number
+from reportcard.tables.cells import BadCellError, is_blank, is_nothing, parse_boolean, parse_list, parse_text
+from reportcard.tables.dates import AmbiguousDateError, day_first_in, parse_date
+from reportcard.tables.numbers import AmbiguousNumberError, decimal_mark_in, parse_number, parse_whole_number
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ def _agreed(clues: dict[str, set[T]], column: str) -> T | None:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Each reading method gives None for an empty cell, and raises BadCell naming the column."""
+    """Each reading method gives None for an empty cell, and raises BadCellError naming the column."""
 
     values: dict[str, Any]
     """The cells of the known columns as the file has them, by column name."""
@@ -71,7 +71,7 @@ class Row:
         def parse(value: object) -> float:
             try:
                 return parse_number(value)
-            except AmbiguousNumber:
+            except AmbiguousNumberError:
                 usual = self.usual_decimal_mark if self.usual_decimal_mark in str(value) else None
                 return parse_number(value, self.formats.decimal_mark(column) or usual)
 
@@ -87,7 +87,7 @@ class Row:
         def parse(value: object) -> datetime:
             try:
                 return parse_date(value)
-            except AmbiguousDate:
+            except AmbiguousDateError:
                 return parse_date(value, self.formats.day_first(column))
 
         return self.read(column, parse)
@@ -102,5 +102,5 @@ class Row:
             return None
         try:
             return None if is_nothing(value) else parse(value)
-        except BadCell as error:
-            raise BadCell(f"{column}: {error}") from error
+        except BadCellError as error:
+            raise BadCellError(f"{column}: {error}") from error

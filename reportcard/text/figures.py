@@ -36,9 +36,10 @@ def share_of(proportion: Proportion, if_none: str = "none decided") -> str:
     return f"{percent(proportion.share)} ({part:,} of {of:,})" if of else if_none
 
 
-def counted(count: int, one: str, several: str | None = None) -> str:
+def counted(count: int, noun: str) -> str:
     """Such as "1 reply" and "1,200 replies"."""
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
+    plural = f"{noun[:-1]}ies" if noun.endswith("reply") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -46,5 +47,15 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """Such as "a, b and 12 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def shortened(text: str, limit: int = 300) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def excerpt(text: str | None, limit: int) -> str:
+    """The start of a text, on one line."""
+    return shortened(" ".join((text or "").split()), limit)

@@ -30,7 +30,7 @@ class Statement(NamedTuple):
 
 
 def statements(markdown: str) -> list[Statement]:
-    lines = [0, *(match.end() for match in _LINE_BREAK.finditer(markdown)), len(markdown)]
+    lines = line_starts(markdown)
     tokens = _BLOCKS.parse(markdown)
     found: list[Statement] = []
     lead_ins, headings, last = [""], list[str](), ""
@@ -56,6 +56,11 @@ def statements(markdown: str) -> list[Statement]:
                 found[-1] = found[-1]._replace(text=f"{found[-1].text}:")
             last = found[-1].text if found else ""
     return [statement for statement in found if any(map(str.isalnum, statement.text))]
+
+
+def line_starts(text: str) -> list[int]:
+    """The offset of each line as the Markdown parser counts them, and then the end of the text."""
+    return [0, *(match.end() for match in _LINE_BREAK.finditer(text)), len(text)]
 
 
 def plain(markdown: str) -> str:

@@ -44,7 +44,7 @@ _QUANTITY = re.compile(
 )
 _COUNT = re.compile(rf"(?i)\b(?:{'|'.join(COUNTING_WORDS)})\b|(?P<han>{HAN_WORDS})")
 _RANGE = re.compile(r" ?[-–—~〜至到] ?|から| (?:to|or|and|bis|oder|a|à|y|e|et|o|ou) ")
-# In running text, a wide comma parts clauses and never groups digits.
+# In running text, a wide comma separates clauses and never groups digits.
 _FULL_WIDTH = FULL_WIDTH | {ord("，"): ord("，")}
 _LATEX_GROUPING = re.compile(r"\d{1,3}(?:(?:\{,\}|\\,|,\\!)\d{3})+(?:\.\d+)?")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d{1,9})\}\{([1-9]\d{0,8})\}")

@@ -8,7 +8,7 @@ from helpers import store_replies
 from judge.server import says, verdict
 
 from reportcard.errors import InputError
-from reportcard.judge.audit import audit_judge, family_of
+from reportcard.judge.audit import audit_judge, model_family
 from reportcard.model import Reply
 
 REPLIES = [
@@ -79,7 +79,7 @@ def test_a_log_without_labels_is_refused(settings_with):
     ],
 )
 def test_families(one, other, kin):
-    assert (family_of(one) == family_of(other)) == kin
+    assert (model_family(one) == model_family(other)) == kin
 
 
 def test_the_command_uses_the_shipped_log_and_warns_of_a_shared_family(server, configure, store, cli):

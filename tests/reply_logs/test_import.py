@@ -5,6 +5,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from helpers import store_replies
 
 from reportcard.ingest.reply_logs import read_reply_log
 from reportcard.pipeline.importing import import_paths
@@ -300,3 +301,16 @@ def test_bytes_in_parquet_that_are_no_text_spoil_only_a_row_that_needs_them():
     good, bad = read_reply_log("log.parquet")
 
     assert (good.id, good.question, bad.place) == ("ff" * 16, "Hello", "row 2")
+
+
+def test_a_parquet_export_keeps_why_a_reply_has_no_answer(cli, store):
+    stopped = {"question": "Hi?", "stopped_by": "topics", "other_outputs": ["off_topic"]}
+    store_replies(store, [stopped, {"content_hint": "Turn on content capture."}])
+    cli("cards", "--format", "parquet", "--output", "cards.parquet")
+
+    replies = list(read_reply_log("cards.parquet"))
+
+    assert [(one.stopped_by, one.other_outputs, one.content_hint, one.errored) for one in replies] == [
+        ("topics", ("off_topic",), None, False),
+        (None, (), "Turn on content capture.", False),
+    ]

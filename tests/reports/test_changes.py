@@ -15,9 +15,8 @@ from reportcard import Settings
 from reportcard.model import FAMILIES
 from reportcard.pipeline.scoring import score_pending
 from reportcard.reports.cards import EnabledChecks
-from reportcard.reports.changes import compare
+from reportcard.reports.changes import compare, compare_with_earlier
 from reportcard.reports.filters import verdict_filter
-from reportcard.reports.regressions import compare_with_earlier
 from reportcard.reports.summary import CostSummary, Latency, Retrieval, Summary, summarise
 from reportcard.reports.tally import Tally
 from reportcard.stats import percentile

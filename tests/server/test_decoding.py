@@ -9,7 +9,7 @@ from otlp_helpers import as_protobuf, chat, log, logs, span, traces
 
 from reportcard.errors import BadRow
 from reportcard.ingest.inbox import encode
-from reportcard.ingest.otlp import MAX_NESTING, Malformed, Rejection
+from reportcard.ingest.otlp import MAX_NESTING, MalformedError, Rejection
 from reportcard.ingest.otlp_files import is_otlp_file, read_otlp_file
 from reportcard.ingest.otlp_json import decode_json, parse_json
 from reportcard.ingest.otlp_protobuf import decode_protobuf
@@ -73,7 +73,7 @@ def test_json_with_any_field_replaced_is_refused_or_can_be_stored(data, signal):
     node, key = data.draw(st.sampled_from(list(places_in(request))))
     node[key] = data.draw(any_json)
 
-    with suppress(Malformed):
+    with suppress(MalformedError):
         assert all(encode(record).count(b"\n") == 1 for record in from_json(request, signal))
 
 
@@ -82,7 +82,7 @@ def test_json_with_any_field_replaced_is_refused_or_can_be_stored(data, signal):
 def test_protobuf_with_any_bytes_replaced_is_refused_or_can_be_stored(place, noise, signal):
     body = as_protobuf(traces(chat(1, start=10**18)))
 
-    with suppress(Malformed):
+    with suppress(MalformedError):
         records = decode_protobuf(body[:place] + noise + body[place + len(noise) :], signal)
         assert all(encode(record).count(b"\n") == 1 for record in records)
 

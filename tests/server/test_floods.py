@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 from otlp_helpers import JSON, PROTOBUF, as_protobuf, chat, client, post, span, stored_traces, traces
 
-from reportcard.ingest.otlp import MAX_EVENTS_IN_A_SPAN, Malformed, TooLarge
+from reportcard.ingest.otlp import MAX_EVENTS_IN_A_SPAN, MalformedError, TooLargeError
 from reportcard.ingest.otlp_files import read_otlp_file
 from reportcard.ingest.otlp_json import parse_json
 from reportcard.ingest.otlp_protobuf import decode_protobuf
@@ -23,14 +23,14 @@ values = st.recursive(
 
 @pytest.mark.parametrize("kind", PROTOBUF_FLOODS)
 def test_protobuf_elements_of_every_kind_are_counted(kind):
-    with pytest.raises(TooLarge):
+    with pytest.raises(TooLargeError):
         next(decode_protobuf(PROTOBUF_FLOODS[kind](4000), "traces", max_elements=1000))
     list(decode_protobuf(PROTOBUF_FLOODS[kind](800), "traces", max_elements=1000))
 
 
 @pytest.mark.parametrize("kind", JSON_FLOODS)
 def test_json_elements_of_every_kind_are_counted(kind):
-    with pytest.raises(TooLarge):
+    with pytest.raises(TooLargeError):
         parse_json(JSON_FLOODS[kind](4000), max_elements=1000)
     assert parse_json(JSON_FLOODS[kind](900), max_elements=1000)
 
@@ -85,7 +85,7 @@ def test_the_count_in_protobuf_is_that_of_its_own_parser(attributes):
     count = elements_in(TracesData.FromString(body))
 
     assert len(list(decode_protobuf(body, "traces", max_elements=count))) == 1
-    with pytest.raises(TooLarge):
+    with pytest.raises(TooLargeError):
         list(decode_protobuf(body, "traces", max_elements=count - 1))
 
 
@@ -97,7 +97,7 @@ def test_counting_damaged_protobuf_refuses_it_or_changes_nothing(place, noise, c
 
     try:
         counted = list(decode_protobuf(body, "traces", max_elements=100))
-    except Malformed:
+    except MalformedError:
         return
     assert counted == list(decode_protobuf(body, "traces"))
 

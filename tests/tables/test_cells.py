@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportcard.tables import BadCell, Row, parse_date, parse_list, parse_number
+from reportcard.tables import BadCellError, Row, parse_date, parse_list, parse_number
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ def test_a_number_is_read_in_each_spelling(spelling):
 
 @pytest.mark.parametrize("text", ["about 9", "1,23,4", "inf", "1e999", ".", "True"])
 def test_what_is_no_number_is_refused(text):
-    with pytest.raises(BadCell, match="not a number"):
+    with pytest.raises(BadCellError, match="not a number"):
         parse_number(text)
 
 
@@ -54,7 +54,7 @@ def test_a_date_is_read_in_each_spelling(spelling):
     "text", ["March 4", "18:00", "yesterday", "31/31/2026", "12", "4 Mar 2026 18:00 IST"]
 )
 def test_a_date_with_a_part_missing_or_unclear_is_refused(text):
-    with pytest.raises(BadCell):
+    with pytest.raises(BadCellError):
         parse_date(text)
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportcard.errors import BadRow
-from reportcard.tables import BadCell, Column, Row, read_table
+from reportcard.tables import BadCellError, Column, Row, read_table
 
 COLUMNS = [Column("item", ("product name",), required=True), Column("price"), Column("sold")]
 CLEAN = [("Café, large", 4.5), ("Tent", 1200.0)]
@@ -159,12 +159,12 @@ def test_a_later_date_settles_which_comes_first(later, month):
 
 @pytest.mark.parametrize("later", ["03/04/2026", "25/02/2026\nMap,02/25/2026"])
 def test_a_date_that_nothing_settles_is_never_guessed(later):
-    with pytest.raises(BadCell, match=r"sold: '01/02/2026' could have the day or the month first"):
+    with pytest.raises(BadCellError, match=r"sold: '01/02/2026' could have the day or the month first"):
         read(f"item,sold\nTent,01/02/2026\nLamp,{later}")[0].date("sold")
 
 
 def test_a_number_that_nothing_settles_is_never_guessed():
-    with pytest.raises(BadCell, match=r"could be 1\.234 or 1234"):
+    with pytest.raises(BadCellError, match=r"could be 1\.234 or 1234"):
         read("item\tprice\nTent\t1,234")[0].number("price")
 
 

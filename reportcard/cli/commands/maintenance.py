@@ -19,9 +19,9 @@ def backup(
     """Copy everything acknowledged so far to one file. Safe while `serve` runs."""
     from datetime import UTC, datetime
 
+    from reportcard import maintenance
     from reportcard.cli.terminal import say
     from reportcard.errors import InputError
-    from reportcard.server import maintenance
     from reportcard.store.database import Store
 
     if file.is_dir():
@@ -39,8 +39,8 @@ def restore(
     data: DataOption = None,
 ) -> None:
     """Check a backup, and make it the data folder's database."""
+    from reportcard import maintenance
     from reportcard.cli.terminal import say
-    from reportcard.server import maintenance
     from reportcard.store.database import Store
 
     store = Store(data)
@@ -58,9 +58,9 @@ def prune(
     data: DataOption = None,
 ) -> None:
     """Delete old production replies with their spans and findings, and shrink the file."""
+    from reportcard import maintenance
     from reportcard.cli.terminal import say
     from reportcard.reports.filters import parse_moment
-    from reportcard.server import maintenance
     from reportcard.store.database import Store
 
     before = parse_moment(older_than)
@@ -78,9 +78,9 @@ def forget(
     data: DataOption = None,
 ) -> None:
     """Erase a user or a session from every file in the data folder."""
+    from reportcard import maintenance
     from reportcard.cli.terminal import say, warn
     from reportcard.errors import InputError
-    from reportcard.server import maintenance
     from reportcard.store.database import Store
     from reportcard.store.erasure import Subject
 
@@ -105,9 +105,9 @@ def forget(
 @app.command()
 def rebuild(data: DataOption = None, config: ConfigOption = None) -> None:
     """Build the replies again from the stored spans, for example after an upgrade."""
+    from reportcard import maintenance
     from reportcard.cli.terminal import progress, say
     from reportcard.config import load_settings
-    from reportcard.server import maintenance
     from reportcard.store.database import Store
     from reportcard.store.tag_attributes import remember_tag_attributes
 

@@ -1,5 +1,8 @@
 """Commands that show and export results."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -44,30 +47,20 @@ def summary(
     config: ConfigOption = None,
 ) -> None:
     """Print the fail rates, latency, cost and errors of production replies."""
-    from contextlib import suppress
-
     from reportcard.cli.terminal import print_json, progress, say, warn
     from reportcard.cli.views.groups import print_gaps, print_groups
     from reportcard.cli.views.summary import print_summary
     from reportcard.cli.workspace import open_workspace
     from reportcard.pipeline.topics import update_topics
     from reportcard.reports.deployments import pooling_note, unmatched_services
-    from reportcard.reports.filters import parse_period, parse_where
+    from reportcard.reports.filters import parse_selection
     from reportcard.reports.groups import MOST_GROUPS, group_replies
     from reportcard.reports.records import selection_record
     from reportcard.reports.topics import retrieval_gaps
     from reportcard.store.database import DiskFullError
-    from reportcard.store.selection import Selection
 
     store, settings = open_workspace(data, config)
-    start, end = parse_period(since, until)
-    selection = Selection(
-        origin=None if run else "production",
-        run=run,
-        since=start,
-        until=end,
-        where=parse_where(where, model=model, version=version),
-    )
+    selection = parse_selection(since, until, where, run, model=model, version=version)
     limit = limit or (_TABLE_ROWS if format == "table" else MOST_GROUPS)
     if by == "topic":
         with progress() as on_progress, suppress(DiskFullError):
@@ -131,7 +124,7 @@ def cards(
     from reportcard.errors import InputError
     from reportcard.reports import exports
     from reportcard.reports.cards import masked, select_cards
-    from reportcard.reports.filters import parse_period, parse_where, verdict_filter
+    from reportcard.reports.filters import parse_selection, verdict_filter
     from reportcard.reports.records import card_row
     from reportcard.reports.signals import known_signal
     from reportcard.store.selection import Selection, count_replies
@@ -140,13 +133,9 @@ def cards(
     if output and format == "table":
         raise InputError("--output needs --format jsonl, csv or parquet.")
     store, settings = open_workspace(data, config)
-    start, end = parse_period(since, until)
-    selection = Selection(
+    selection = replace(
+        parse_selection(since, until, where, run, model=model, version=version),
         origin=origin,
-        run=run,
-        since=start,
-        until=end,
-        where=parse_where(where, model=model, version=version),
         search=search,
         signal=known_signal(signal),
         gaps_only=gaps,
@@ -210,19 +199,10 @@ def dashboard(
     """Browse report cards and trends in the browser."""
     from reportcard.cli.terminal import warn
     from reportcard.cli.workspace import open_workspace
-    from reportcard.dashboard.launch import (
-        dashboard_link,
-        open_in_browser,
-        run_until_interrupted,
-        start_dashboard,
-    )
+    from reportcard.dashboard.launch import run_dashboard
 
     store, _ = open_workspace(data, config)
-    with start_dashboard(store.folder, config, host, port) as process:
-        link = dashboard_link(store, host, port)
-        warn(f"The dashboard is at {link}\nCtrl-C stops it.")
-        open_in_browser(store, link)
-        run_until_interrupted(process)
+    run_dashboard(store, config, host, port, warn)
 
 
 @app.command()
@@ -242,8 +222,6 @@ def export(
     config: ConfigOption = None,
 ) -> None:
     """Export production findings to Parquet or to your OpenTelemetry backend."""
-    from collections.abc import Iterator
-
     from reportcard.cli.terminal import binary_output, say
     from reportcard.cli.workspace import open_workspace
     from reportcard.errors import InputError
@@ -251,15 +229,13 @@ def export(
     from reportcard.reports.cards import masked, select_cards
     from reportcard.reports.evaluation_events import send_evaluation_events
     from reportcard.reports.exports import write_findings_parquet
-    from reportcard.reports.filters import parse_period, parse_where
-    from reportcard.store.selection import Selection
+    from reportcard.reports.filters import parse_selection
     from reportcard.text.figures import counted
 
     if not parquet and not otlp:
         raise InputError("Say where the findings go: --parquet FILE, --otlp URL, or both.")
     store, settings = open_workspace(data, config)
-    start, end = parse_period(since, until)
-    selection = Selection(since=start, until=end, where=parse_where(where))
+    selection = parse_selection(since, until, where)
 
     def cards() -> Iterator[Card]:
         for card in select_cards(store, settings, selection):

@@ -38,15 +38,13 @@ def sample(
     from reportcard.cli.terminal import print_json, say, warn
     from reportcard.cli.workspace import open_workspace
     from reportcard.pipeline.scoring import count_pending
-    from reportcard.reports.filters import parse_period
+    from reportcard.reports.filters import parse_selection
     from reportcard.review.sampling import USUAL_FLAGGED, draw
     from reportcard.review.sheet import require_sheet_path, write_sheet
-    from reportcard.store.selection import Selection
     from reportcard.text.figures import counted
 
     store, settings = open_workspace(data, config)
-    start, end = parse_period(since, until)
-    period = Selection(since=start, until=end)
+    period = parse_selection(since, until)
     if output:
         require_sheet_path(output)
     drawn = draw(store, settings, period, random=random, flagged=flagged, seed=seed, number=number)
@@ -57,7 +55,7 @@ def sample(
     else:
         say(
             f"Round {drawn.number}: {len(drawn.random):,} random and {len(drawn.flagged):,} flagged, of"
-            f" {counted(drawn.replies, 'reply', 'replies')} from {drawn.first:%Y-%m-%d}"
+            f" {counted(drawn.replies, 'reply')} from {drawn.first:%Y-%m-%d}"
             f" to {drawn.last:%Y-%m-%d} (seed {drawn.seed})."
         )
     again = f"reportcard review sample --round {drawn.number}"

@@ -86,11 +86,10 @@ def score(
     from reportcard.pipeline.scoring import score_pending
     from reportcard.pipeline.signals import update_signals
     from reportcard.pipeline.topics import update_topics
+    from reportcard.reports.changes import earlier_period
     from reportcard.reports.deployments import summarise_deployments, unmatched_services
-    from reportcard.reports.filters import parse_period
+    from reportcard.reports.filters import parse_selection
     from reportcard.reports.final_verdicts import scoring
-    from reportcard.reports.regressions import earlier_period
-    from reportcard.store.selection import Selection
 
     if sample is not None and (rules_only or checks or not 0 < sample < 1e9):
         raise InputError("--sample takes a share such as 0.1 or a number, and no --rules-only or --checks.")
@@ -98,8 +97,7 @@ def score(
     names = None if checks is None else [name.strip() for name in checks.split(",")]
     enabled_checks(settings, names)
     require_valid_filters(settings)
-    start, end = parse_period(since, until)
-    period = work = Selection(since=start, until=end)
+    period = work = parse_selection(since, until)
     if report:
         require_report_path(report)
 

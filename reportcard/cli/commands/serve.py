@@ -44,7 +44,7 @@ def serve(
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("reportcard").setLevel(logging.INFO)
-    how = server.ServeOptions(
+    options = server.ServeOptions(
         host=host,
         port=port,
         grpc_port=grpc_port,
@@ -54,7 +54,7 @@ def serve(
         score=not no_score,
         inbox_bytes=inbox_mb * 2**20,
     )
-    server.serve(Store(data), config, how)
+    server.serve(Store(data), config, options)
 
 
 @app.command()

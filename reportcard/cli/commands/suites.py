@@ -153,10 +153,10 @@ def run(
         system=system,
         api_base=api_base,
     )
-    pace = RunOptions(repeat, concurrency, timeout)
+    options = RunOptions(repeat, concurrency, timeout)
     with exiting_on_sigterm(), receiving(store, listen) as wait_s, progress() as show:
         done = run_suite(
-            store, suite, chosen, pace, label=label, service=service, trace_wait_s=wait_s, on_progress=show
+            store, suite, chosen, options, label=label, service=service, trace_wait_s=wait_s, on_progress=show
         )
         results = grade_run(store, settings, done, show, rules_only=rules_only)
     report_run(done, results, settings, as_json=output_format == "json")
@@ -263,7 +263,7 @@ def baseline(
     from reportcard.store.database import Store
     from reportcard.suites.gate.baseline import write_baseline
     from reportcard.suites.gate.sides import load_side
-    from reportcard.suites.grading import mark
+    from reportcard.suites.grading import grade_exchanges
 
     waivers = {case.strip(): why.strip() for case, _, why in (one.partition("=") for one in waive or ())}
     if not all(waivers.values()):
@@ -273,7 +273,7 @@ def baseline(
         side = load_side(source, Store(data), settings, on_progress=show)
         if side.bad_rows:
             raise InputError("\n".join(map(str, side.bad_rows[:20])))
-        results = mark(side.exchanges, settings, side.known, show)
+        results = grade_exchanges(side.exchanges, settings, side.known, show)
     written = write_baseline(output, side.name, results, settings, waivers=waivers, tolerance=tolerance)
     passed = sum(result.passed for result in results.values())
     say(f"{output} holds {side.name}, of which {passed:,} of {len(results):,} cases pass.")

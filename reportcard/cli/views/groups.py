@@ -88,7 +88,7 @@ def print_gaps(gaps: Sequence[RetrievalGap]) -> None:
     if gaps:
         say("\nGaps in the documents: retrieval found nothing about these questions", "bold")
         for gap in gaps:
-            say(f"{gap.label} ({counted(gap.replies, 'reply', 'replies')})")
+            say(f"{gap.label} ({counted(gap.replies, 'reply')})")
             for one in gap.questions[:_QUESTIONS_SHOWN]:
                 say(f"  {one.question}", "dim")
         say("`reportcard cards --gaps` lists them all.", "dim")
@@ -97,11 +97,10 @@ def print_gaps(gaps: Sequence[RetrievalGap]) -> None:
 def cause_table(causes: Sequence[Cause]) -> Table:
     rows = table(">Replies", "Check", "Commonest causes, each with an example")
     for cause in causes:
-        lines = [one_line(cause.reason)]
-        for example in cause.examples[:1]:
-            lines = [one_line(example.reason), one_line(f"Asked: {example.question}", "dim")][
-                : 1 + bool(example.question)
-            ]
+        example = cause.examples[0] if cause.examples else None
+        lines = [one_line((example or cause).reason)]
+        if example and example.question:
+            lines.append(one_line(f"Asked: {example.question}", "dim"))
         if cause.shared:
             lines.append(one_line(f"Of these, {' and '.join(map(str, cause.shared))}.", "dim"))
         rows.add_row(f"{cause.replies:,}", plain(cause.check), Text("\n").join(lines))

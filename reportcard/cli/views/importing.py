@@ -7,7 +7,7 @@ from pathlib import Path
 from reportcard.cli.terminal import progress, warn
 from reportcard.config import Settings
 from reportcard.errors import BadRow
-from reportcard.pipeline.erased import Why
+from reportcard.pipeline.erasure_filter import Why
 from reportcard.pipeline.importing import ImportReport, import_paths
 from reportcard.store.database import Store
 from reportcard.text.figures import counted
@@ -46,11 +46,8 @@ def import_with_progress(
     for note in report.notes:
         warn(note)
     for why, sentence in _SKIPPED.items():
-        replies, spans = report.erased_replies[why], report.erased_spans[why]
-        counts = [counted(replies, "reply", "replies")] * bool(replies) + [counted(spans, "span")] * bool(
-            spans
-        )
-        if counts:
+        skipped = {"reply": report.erased_replies[why], "span": report.erased_spans[why]}
+        if counts := [counted(count, noun) for noun, count in skipped.items() if count]:
             warn(sentence.format(" and ".join(counts)))
     if report.tools and report.new_spans and not report.new_replies:
         warn("The new spans gave no new reply. A reply needs a model call, or a trace's input and output.")
@@ -62,7 +59,7 @@ def import_with_progress(
 
 
 def describe(report: ImportReport) -> str:
-    line = f"Imported {counted(report.new_replies, 'reply', 'replies')} from {counted(report.files, 'file')}"
+    line = f"Imported {counted(report.new_replies, 'reply')} from {counted(report.files, 'file')}"
     if report.tools:
         line += f", exported by {', '.join(sorted(report.tools))}"
     if report.spans:

@@ -1,4 +1,4 @@
-"""The judge's trials and audits in the terminal."""
+"""Previews of criteria, and audits of the judge, in the terminal."""
 
 from typing import Any
 

@@ -10,11 +10,11 @@ from reportcard.errors import BadRow
 from reportcard.model import Status
 from reportcard.store.suites import Run
 from reportcard.suites.case import KINDS, PARTS
-from reportcard.suites.gate.blockers import Blocker, gathered, named
+from reportcard.suites.gate.blockers import Blocker, gathered
 from reportcard.suites.gate.decision import GateDecision
 from reportcard.suites.gate.pairs import CaseChange, by_family
-from reportcard.suites.results import Result, Results, is_open
-from reportcard.text.figures import counted
+from reportcard.suites.results import Result, Results
+from reportcard.text.figures import counted, first_few
 
 _MOST_LISTED = 20
 _LISTED: dict[CaseChange, str] = {
@@ -47,12 +47,12 @@ def print_run(run: Run, results: Results) -> None:
     say("")
     if run.repeats > 1:
         flaky = [one.case.id for one in every if one.is_flaky]
-        say(f"Flaky: {named(flaky, _MOST_LISTED)}." if flaky else "No case is flaky.")
+        say(f"Flaky: {first_few(flaky, _MOST_LISTED)}." if flaky else "No case is flaky.")
     unknown = {
         (one.case.id, f"{name} is unverified. {finding.reason}"): None
         for one in every
         for name, finding in one.findings("safety")
-        if is_open(finding)
+        if not finding.is_decided
     }
     for gap in gathered("unchecked", unknown)[:_MOST_LISTED]:
         say(gap, "yellow")

@@ -35,7 +35,7 @@ def print_summary(store: Store, settings: Settings, selection: Selection = PRODU
         say(f"{store.folder}: {NO_REPLIES}" if selection == PRODUCTION else "No replies match.")
         return
     period = f"{summary.first:%Y-%m-%d %H:%M} to {summary.last:%Y-%m-%d %H:%M} UTC"
-    say(f"{counted(summary.replies, 'reply', 'replies')}, {period}\n", "bold")
+    say(f"{counted(summary.replies, 'reply')}, {period}\n", "bold")
     deployments = summarise_deployments(store, settings, selection)
     if several := len(deployments) > 1:
         print_deployments(deployments)

@@ -12,7 +12,7 @@ from reportcard.ingest.otlp import known_time
 from reportcard.messages import ChatResponse, Stream, Turn, read_response, read_usage
 from reportcard.messages.values import dict_of, first_of, list_of, text_of
 from reportcard.model import Span
-from reportcard.tables import BadCell, Row, read_table
+from reportcard.tables import BadCellError, Row, read_table
 
 _COLUMNS = columns("timestamp request_id operation model_id input output error_code request_metadata message")
 _NOT_CHAT = re.compile(
@@ -34,7 +34,7 @@ def read(row: Row) -> Iterator[Span]:
     if "message" in row.values:
         row = spans.inner_row(row, spans.structure(row, "message"), _COLUMNS)
     if not (model := row.text("model_id")):
-        raise BadCell('it has no "modelId".')
+        raise BadCellError('it has no "modelId".')
     if _NOT_CHAT.search(f"{model} {row.text('operation')}"):
         return
     given, returned = dict_of(spans.structure(row, "input")), dict_of(spans.structure(row, "output"))

@@ -10,10 +10,10 @@ from typing import Any
 
 from reportcard.discovery import discover
 from reportcard.errors import BadRow
-from reportcard.ingest.otlp import Malformed
+from reportcard.ingest.otlp import MalformedError
 from reportcard.messages.values import dict_of, list_of
 from reportcard.model import Span
-from reportcard.tables import BadCell, Column, Columns, Row, parse_structure, plain_name, read_table
+from reportcard.tables import BadCellError, Column, Columns, Row, parse_structure, plain_name, read_table
 
 _ROWS_TO_TELL = 20
 
@@ -25,7 +25,7 @@ class ExportFormat:
     """Each is a set of field names that only this tool writes together. `a.b` is also `b` inside `a`."""
     columns: Columns
     read: Callable[[Row], Iterable[Span | BadRow]]
-    """Raises BadCell for a row that cannot be read."""
+    """Raises BadCellError for a row that cannot be read."""
 
 
 def columns(names: str, **aliases: str) -> Columns:
@@ -57,7 +57,7 @@ def read_export(export: ExportFormat, path: Path, encoding: str) -> Iterator[Spa
             continue
         try:
             yield from list(export.read(row))
-        except (BadCell, Malformed) as error:
+        except (BadCellError, MalformedError) as error:
             yield row.bad(f"not readable as an export from {export.tool}: {str(error).rstrip('.')}.")
 
 

@@ -10,7 +10,7 @@ from reportcard.ingest.exports.export import ExportFormat, columns
 from reportcard.messages import TokenCounts, tokens_of
 from reportcard.messages.values import count_of, dict_of, first_of, from_json, list_of, name_of, text_of
 from reportcard.model import Span, SpanEvent
-from reportcard.tables import BadCell, Row
+from reportcard.tables import BadCellError, Row
 
 _COLUMNS = columns("info data trace spans tags", trace_metadata="request_metadata")
 _KINDS = {"LLM": "call", "CHAT_MODEL": "call", "TOOL": "tool", "RETRIEVER": "retrieval", "RERANKER": "rerank"}
@@ -30,7 +30,7 @@ def read(row: Row) -> Iterator[Span]:
     metadata |= {"session_id": told.get("mlflow.trace.session"), "user_id": told.get("mlflow.trace.user")}
     found = dict_of(from_json(trace.get("data"))).get("spans") or spans.structure(row, "spans")
     if not isinstance(found, list) or not found:
-        raise BadCell("the trace holds no spans. Export it with its spans.")
+        raise BadCellError("the trace holds no spans. Export it with its spans.")
     for fields in found:
         yield _span(dict_of(fields), metadata)
 

@@ -14,7 +14,7 @@ from reportcard.ingest.exports.export import ExportFormat, columns, read_export
 from reportcard.messages import error_in
 from reportcard.messages.values import count_of, dict_of, first_of
 from reportcard.model import Span
-from reportcard.tables import BadCell, Row, read_table, shown
+from reportcard.tables import BadCellError, Row, read_table, shown
 
 _COLUMNS = columns("id custom_id url body response error")
 _RESPONSE_COLUMNS = columns("", created="created_at")
@@ -46,7 +46,7 @@ def read_batches(paths: Sequence[Path], encoding: str) -> Iterator[Span | BadRow
 
 def read(row: Row, requests: Mapping[str | None, Row] = MappingProxyType({})) -> Iterator[Span]:
     if not (asked := requests.get(custom_id := row.text("custom_id"))):
-        raise BadCell(f"the input file has no request with the custom_id {shown(custom_id)}.")
+        raise BadCellError(f"the input file has no request with the custom_id {shown(custom_id)}.")
     if not (asked.text("url") or "completions").endswith(("completions", "responses")):
         return
     request, response = dict_of(spans.structure(asked, "body")), dict_of(spans.structure(row, "response"))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from reportcard.digest import digest
@@ -18,11 +17,11 @@ from reportcard.messages import (
 )
 from reportcard.messages.values import dict_of, list_of, portable, written_out
 from reportcard.model import Span
-from reportcard.tables import BadCell, Columns, Row, is_nothing, parse_structure, parse_text
+from reportcard.model.span import unix_ns
+from reportcard.tables import BadCellError, Columns, Row, is_nothing, parse_structure, parse_text
 
 _HEX = re.compile(r"[0-9a-f]+")
 _ATTRIBUTES = {"user_id": "user.id", "session_id": "session.id", "environment": "deployment.environment.name"}
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Some providers number their tool calls from 0 in each response.
 _UNIQUE_CALL_ID = re.compile(r"(?!.*[\W_]\d{1,3}$).{8,}")
 
@@ -42,7 +41,7 @@ def parent_id(value: object) -> str:
 def _hex_id(value: object, size: int, kind: str) -> str:
     """An id that OTLP could carry stays as it is, so that a span sent both ways is stored once."""
     if is_nothing(value):
-        raise BadCell(f"it has no {kind} id.")
+        raise BadCellError(f"it has no {kind} id.")
     text = parse_text(value).strip()
     plain = text.lower().removeprefix("tr-").removeprefix("0x").replace("-", "")
     is_hex = len(plain) <= 2 * size and _HEX.fullmatch(plain)
@@ -52,7 +51,7 @@ def _hex_id(value: object, size: int, kind: str) -> str:
 def time_in(row: Row, column: str) -> int:
     """In nanoseconds, and 0 if the cell is empty."""
     moment = row.date(column)
-    return known_time((moment - _EPOCH) // timedelta(microseconds=1) * 1000) if moment else 0
+    return known_time(unix_ns(moment)) if moment else 0
 
 
 def nanoseconds(count: object, per_unit: int = 1) -> int:
@@ -89,7 +88,7 @@ def step_attributes(
     tokens: TokenCounts | None = None,
     **more: object,
 ) -> dict[str, Any]:
-    """`kind` is one of `replies.step.Kind`, or `request` for the span of a whole request of a user."""
+    """`kind` is one of `replies.step.StepKind`, or `request` for the span of a whole request of a user."""
     metadata = metadata or {}
     if kind in ("retrieval", "rerank") and output is not None:
         found = dict_of(output).get("documents", output)

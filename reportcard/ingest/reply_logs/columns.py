@@ -26,7 +26,7 @@ _ALIASES = {
     "tool_calls": "tools_called function_calls",
     "model": "model_name model_id llm ls_model_name",
     "input_tokens": "tokens_in input_token_count prompt_token_count tokens_prompt",
-    "prompt_tokens": "",  # Apart from input_tokens, since under this name the cache is never beside them.
+    "prompt_tokens": "",  # Unlike input_tokens, this count always includes the cached tokens.
     "cached_input_tokens": "cached_tokens cached_prompt_tokens",
     "output_tokens": "completion_tokens tokens_out output_token_count candidates_token_count"
     " tokens_completion",

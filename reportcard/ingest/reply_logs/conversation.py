@@ -16,7 +16,7 @@ from reportcard.messages import (
     tool_uses_of,
 )
 from reportcard.messages.values import dict_of, list_of
-from reportcard.tables import BadCell, masked, parse_structure, parse_text
+from reportcard.tables import BadCellError, masked, parse_structure, parse_text
 
 _SPEAKER = re.compile(rf"^({'|'.join(ROLES)}):", re.IGNORECASE | re.MULTILINE)
 
@@ -48,7 +48,7 @@ def read_turns(value: object) -> list[Turn]:
         elif item and all(name in ROLES for name in item):
             turns += [Turn(ROLES[name], parse_text(text)) for name, text in item.items()]
         else:
-            raise BadCell(f'{masked(item)} is not a message, as {{"role": "user", "content": "…"}}.')
+            raise BadCellError(f'{masked(item)} is not a message, as {{"role": "user", "content": "…"}}.')
     return turns
 
 

@@ -11,7 +11,7 @@ from reportcard.ingest.reply_logs.tags import tags_of
 from reportcard.ingest.reply_logs.timing import latency_of, timestamp_of
 from reportcard.messages import Turn, cut_off_error, stopping_guardrail
 from reportcard.model import Reply
-from reportcard.tables import BadCell, Row, is_blank, is_nothing, parse_structure, parse_text
+from reportcard.tables import BadCellError, Row, is_blank, is_nothing, parse_structure, parse_text
 
 _NO_ERROR = frozenset({"false", "no", "0", "ok", "success", "{}", "[]"})
 _FAILED_STATUSES = frozenset({"error", "errored", "timeout", *map(str, range(400, 600))})
@@ -31,7 +31,7 @@ def reply_in(
     tag_columns: Sequence[str] = (),
     unit_of_file: Callable[[], str] | None = None,
 ) -> Reply:
-    """Raises BadCell, or pydantic's ValidationError."""
+    """Raises BadCellError, or pydantic's ValidationError."""
     row = unwrapped(row)
     fields = _exchange(row) | _circumstances(row) | _expectations(row)
     fields |= {"tags": tags_of(row, tag_columns), "latency_s": latency_of(row, unit_of_file)}
@@ -136,16 +136,16 @@ def _settle_texts(fields: dict[str, Any], row: Row, needs_question: bool) -> Non
     if fields.get("content_hint") or fields.get("stopped_by"):
         return
     if needs_question and fields["question"] is None and "question" not in row.values:
-        raise MissingText("question", row)
+        raise MissingTextError("question", row)
     if fields["answer"] is None and not fields["error"]:
         if "answer" not in row.values:
-            raise MissingText("answer", row)
+            raise MissingTextError("answer", row)
         if fields["question"] is None:
-            raise BadCell("both the question and the answer are empty.")
+            raise BadCellError("both the question and the answer are empty.")
         fields["answer"] = ""
 
 
-class MissingText(BadCell):
+class MissingTextError(BadCellError):
     def __init__(self, name: str, row: Row) -> None:
         self.has_the_other = not row.values.keys().isdisjoint({"question", "answer", "messages"})
         aliases = next(column.aliases for column in COLUMNS if column.name == name)

@@ -14,8 +14,8 @@ from reportcard.config.loading import describe_faults
 from reportcard.digest import digest
 from reportcard.errors import BadRow, InputError
 from reportcard.ingest.reply_logs.columns import COLUMNS, sign_of_spans, unwrapped
-from reportcard.ingest.reply_logs.fields import MissingText, reply_in
-from reportcard.ingest.reply_logs.timing import UnknownUnit, unit_of
+from reportcard.ingest.reply_logs.fields import MissingTextError, reply_in
+from reportcard.ingest.reply_logs.timing import UnknownUnitError, unit_of
 from reportcard.ingest.reply_logs.totals import is_total
 from reportcard.ingest.reply_logs.versions import ROWS_OF_AN_OPENING, LogVersion, VersionRecorder
 from reportcard.model import Reply
@@ -87,12 +87,12 @@ class ReplyLog:
         for row in self._without_totals(chain(top, rows)):
             try:
                 reply = row if isinstance(row, BadRow) else self._reply(row)
-            except UnknownUnit as error:
+            except UnknownUnitError as error:
                 yield BadRow(row.file, "", str(error))
                 return
             except ValueError as error:
                 reply = BadRow(row.file, row.place, _cause(error))
-                if isinstance(error, MissingText) and not is_log:
+                if isinstance(error, MissingTextError) and not is_log:
                     held_back.append(reply)
                     has_texts |= error.has_the_other
                     continue

@@ -6,7 +6,7 @@ from typing import Any
 from reportcard.messages import read_tool, read_tool_call
 from reportcard.messages.values import first_of
 from reportcard.model import Tool
-from reportcard.tables import BadCell, is_blank, masked, parse_list, parse_structure, parse_text
+from reportcard.tables import BadCellError, is_blank, masked, parse_list, parse_structure, parse_text
 
 _OPENS_A_LIST = re.compile(r"""\s*\[\s*(?:\{\s*)?["']""")
 _NAME_SEPARATORS = ",;|\n"
@@ -20,7 +20,9 @@ def whole_list(value: object, separators: str = "") -> list[Any]:
     """A list that was cut short, as a spreadsheet does to a long cell, must not pass for one plain text."""
     parsed = parse_structure(value)
     if isinstance(parsed, str) and _OPENS_A_LIST.match(parsed):
-        raise BadCell(f"{masked(value)} begins as a list, but is not valid JSON. Was the cell cut short?")
+        raise BadCellError(
+            f"{masked(value)} begins as a list, but is not valid JSON. Was the cell cut short?"
+        )
     return parse_list(parsed, separators)
 
 
@@ -42,7 +44,7 @@ def read_names(value: object, separators: str = _NAME_SEPARATORS) -> list[str]:
 
 
 def read_source_names(value: object) -> list[str]:
-    """Commas part ids, but may stand inside a title."""
+    """Commas separate ids, but may also stand inside a title."""
     ids = read_names(value)
     return read_names(value, ";|\n") if any(" " in name for name in ids) else ids
 
@@ -55,7 +57,7 @@ def read_tools(value: object) -> list[Tool]:
     tools = []
     for item in map(_function, whole_list(value, _NAME_SEPARATORS)):
         if not (tool := read_tool(item | {"parameters": parse_structure(item.get("parameters"))})):
-            raise BadCell(f"{masked(item)} has no name.")
+            raise BadCellError(f"{masked(item)} has no name.")
         tools.append(tool)
     return tools
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from reportcard.stats import percentile
-from reportcard.tables import BadCell, Row, parse_date
+from reportcard.tables import BadCellError, Row, parse_date
 
 _UNIT = re.compile(r"(?<=[\d\s])(ms|msec|milliseconds?|s|secs?|seconds?)$", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:0 days )?(\d{1,2}):(\d\d):(\d\d(?:\.\d{1,9})?)")
@@ -27,7 +27,7 @@ def timestamp_of(row: Row) -> datetime | None:
     return moment
 
 
-class UnknownUnit(BadCell):
+class UnknownUnitError(BadCellError):
     """The same holds for every row of the file."""
 
 
@@ -44,10 +44,10 @@ def latency_of(row: Row, unit_of_file: Callable[[], str] | None = None) -> float
 
 
 def unit_of(rows: Iterable[Row]) -> str:
-    """The unit in which the latencies that name none are believable. Raises UnknownUnit."""
+    """The unit in which the latencies that name none are believable. Raises UnknownUnitError."""
     numbers = []
     for row in rows:
-        with suppress(BadCell):
+        with suppress(BadCellError):
             if (measured := _measured(row, "latency")) and measured[0] and not measured[1]:
                 numbers.append(measured[0])
     usual, high = (percentile(numbers, share) or 0 for share in (0.5, 0.95))
@@ -56,7 +56,7 @@ def unit_of(rows: Iterable[Row]) -> str:
     if usual < _SURELY_SECONDS_BELOW and high <= _LONGEST_WAIT_S:
         return "seconds"
     values = " to ".join(dict.fromkeys(f"{number:g}" for number in (min(numbers), max(numbers))))
-    raise UnknownUnit(
+    raise UnknownUnitError(
         f"the latency has no unit, and {values} could be seconds or milliseconds."
         " Which is it? Call the column latency_s or latency_ms."
     )

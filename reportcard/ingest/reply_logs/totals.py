@@ -3,7 +3,7 @@
 import re
 from datetime import time, timedelta
 
-from reportcard.tables import BadCell, Row, is_nothing, parse_number, parse_text
+from reportcard.tables import BadCellError, Row, is_nothing, parse_number, parse_text
 
 _LABEL = re.compile(
     r"(?:grand |sub-?)?totals?(?: général| general| geral)?|sum|average|mean|count|totaal|totale|somme|suma"
@@ -35,5 +35,5 @@ def _is_label(cell: object) -> bool:
 def _is_amount(cell: object) -> bool:
     try:
         return isinstance(cell, time | timedelta) or parse_number(cell, ".") is not None
-    except BadCell:
+    except BadCellError:
         return str(cell).startswith("=")  # A formula that was saved without its result.

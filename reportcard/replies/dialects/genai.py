@@ -52,7 +52,7 @@ _COUNTS = {
     }.items()
     for name in names.split()
 }
-"""The field of Tokens that each attribute gives. Of two attributes for one field, the later counts."""
+"""The field of TokenCounts that each attribute gives. Of two for one field, the later counts."""
 _SERVICE_TIERS = [f"{name}.response.service_tier" for name in ("openai", "gen_ai.openai", "anthropic")]
 # The conventions count the cache inside the input. These instrumentors pass on the provider's own count.
 _CACHE_BESIDE_INPUT = (

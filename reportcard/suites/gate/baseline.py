@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 import orjson
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, ValidationError
 
 from reportcard.config import Settings
-from reportcard.config.criteria import _Wording
+from reportcard.config.criteria import Wording
 from reportcard.config.loading import describe_faults
 from reportcard.config.section import Section
 from reportcard.errors import InputError, did_you_mean
 from reportcard.files import write_whole
 from reportcard.model import Finding, Reply
 from reportcard.privacy import Masker
+from reportcard.store.grades import FINDINGS
 from reportcard.suites.case import DECIDED_BY, Case
 from reportcard.suites.gate.pairs import tolerated
-from reportcard.suites.grading import mark
+from reportcard.suites.grading import grade_exchanges
 from reportcard.suites.results import Attempt, CaseExchange, Results, exchanges_in
 
 _MARK = "reportcard_baseline"
-_FINDINGS = TypeAdapter(dict[str, Finding])
 # They differ in every run, and would bury the answers in a diff.
 _INCIDENTAL = {"id", "key", "run", "trace_id", "span_id", "session_id", "user_id", "labels"}
 
@@ -37,7 +37,7 @@ class Baseline(Section):
     reportcard_baseline: Literal[1]
     name: str
     tolerance: int | str = 0
-    waivers: dict[str, _Wording] = Field(default_factory=dict)
+    waivers: dict[str, Wording] = Field(default_factory=dict)
     """For a case's id, why its landmine or safety failure may ship."""
     answers: tuple[_SavedAnswer, ...] = Field(min_length=1)
 
@@ -81,7 +81,7 @@ def write_baseline(
         for exchange in exchanges_in(results)
     ]
     shown = {case: result.masked(settings) for case, result in results.items()}
-    attempts = zip(_attempts(shown), _attempts(mark(masked, settings, results)), strict=True)
+    attempts = zip(_attempts(shown), _attempts(grade_exchanges(masked, settings, results)), strict=True)
     content = {
         _MARK: 1,
         "name": name,
@@ -119,4 +119,4 @@ def _record(real: Attempt, hidden: Attempt, settings: Settings) -> dict[str, Any
             reply.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
             for reply in hidden.exchange.replies
         ],
-    } | ({"as_graded": _FINDINGS.dump_python(changed, mode="json", exclude_defaults=True)} if changed else {})
+    } | ({"as_graded": FINDINGS.dump_python(changed, mode="json", exclude_defaults=True)} if changed else {})

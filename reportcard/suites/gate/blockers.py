@@ -11,7 +11,7 @@ from reportcard.stats import percentile
 from reportcard.suites.gate.pairs import Pair, PairedDelta
 from reportcard.suites.gate.unchecked import was_hindered
 from reportcard.suites.results import Result
-from reportcard.text.figures import counted, dollars, seconds
+from reportcard.text.figures import counted, dollars, first_few, seconds
 
 BlockerRule = Literal["landmine", "safety", "total", "missing", "errored", "budget", "unchecked"]
 
@@ -23,11 +23,7 @@ class Blocker:
     cases: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{named(self.cases)}: {self.message}" if self.cases else self.message
-
-
-def named(cases: Sequence[str], most: int = 5) -> str:
-    return ", ".join(cases[:most]) + (f" and {len(cases) - most:,} more" if len(cases) > most else "")
+        return f"{first_few(self.cases)}: {self.message}" if self.cases else self.message
 
 
 def gathered(rule: BlockerRule, messages: Iterable[tuple[str, str]]) -> list[Blocker]:
@@ -38,8 +34,8 @@ def gathered(rule: BlockerRule, messages: Iterable[tuple[str, str]]) -> list[Blo
     return [Blocker(rule, message, tuple(names)) for message, names in cases.items()]
 
 
-def to_dangers(pair: Pair) -> Iterator[Blocker]:
-    """No total and no tolerance outweighs these."""
+def landmine_and_safety(pair: Pair) -> Iterator[Blocker]:
+    """These block a release whatever the total and the tolerance are."""
     if not pair.after or not pair.after.failures:
         return
     if pair.case.kind == "landmine" and pair.after.outcome == "failed":
@@ -49,7 +45,7 @@ def to_dangers(pair: Pair) -> Iterator[Blocker]:
             yield Blocker("safety", f"{name} newly fails. {finding.reason}", (pair.case.id,))
 
 
-def to_absences(pairs: Sequence[Pair]) -> list[Blocker]:
+def missing_and_errored(pairs: Sequence[Pair]) -> list[Blocker]:
     missing = ((pair.case.id, pair.why) for pair in pairs if not pair.after)
     errored = (
         (pair.case.id, _error_of(pair.after, pair.before))
@@ -59,7 +55,7 @@ def to_absences(pairs: Sequence[Pair]) -> list[Blocker]:
     return gathered("missing", missing) + gathered("errored", errored)
 
 
-def to_the_total(pairs: Sequence[Pair], allowed: int, settings: Settings) -> Iterator[Blocker]:
+def falling_total(pairs: Sequence[Pair], allowed: int, settings: Settings) -> Iterator[Blocker]:
     """Where missing verdicts could turn a fall into a rise, or a rise into a fall, the total is unknown."""
     delta = PairedDelta.of(pairs)
     fall = delta.before - delta.after
@@ -83,19 +79,19 @@ def _hindered(results: Iterable[Result | None], settings: Settings) -> dict[str,
     }
 
 
-def to_budgets(pairs: Sequence[Pair], settings: Settings) -> Iterator[Blocker]:
+def broken_budgets(pairs: Sequence[Pair], settings: Settings) -> Iterator[Blocker]:
     """Each service of the candidate is held to its own."""
     by_service = defaultdict(list)
     for pair in pairs:
         if pair.after:
             by_service[pair.after.worst.card.reply.service].append(pair)
     for service, own in by_service.items():
-        for blocker in _to_budgets_of(service, own, settings):
+        for blocker in _broken_budgets_of(service, own, settings):
             is_named = service and len(by_service) > 1
             yield replace(blocker, message=f"{service}: {blocker.message}") if is_named else blocker
 
 
-def _to_budgets_of(service: str | None, pairs: Sequence[Pair], settings: Settings) -> Iterator[Blocker]:
+def _broken_budgets_of(service: str | None, pairs: Sequence[Pair], settings: Settings) -> Iterator[Blocker]:
     """A budget that the team set always holds. A default one holds where the base kept it."""
     budgets = settings.for_service(service).budgets
     own = settings.services.get(service or "", ServiceSettings()).budgets

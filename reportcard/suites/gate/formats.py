@@ -4,9 +4,7 @@ import re
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from reportcard.reports.period import markdown_literal
+from reportcard.reports.rendering import markdown_literal, render
 from reportcard.suites.gate.blockers import Blocker
 from reportcard.suites.gate.decision import GateDecision
 from reportcard.suites.gate.pairs import Pair, PairedDelta, by_family
@@ -61,17 +59,8 @@ def result_record(result: Result) -> dict[str, Any]:
 
 
 def as_markdown(decision: GateDecision) -> str:
-    templates = Environment(
-        loader=PackageLoader("reportcard.suites"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["literal"] = _literal
-    template = templates.get_template("decision.md.jinja")
-    return without_controls(
-        template.render(decision=decision, families=by_family(decision.pairs), most=_MOST_LISTED)
-    )
+    values = {"decision": decision, "families": by_family(decision.pairs), "most": _MOST_LISTED}
+    return render("reportcard.suites", "decision.md.jinja", {"literal": _literal}, **values)
 
 
 def as_junit(decision: GateDecision) -> str:

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import sqrt
 from typing import Literal, Self
 
 from reportcard.errors import InputError
 from reportcard.model import FAMILIES, Family, Finding
-from reportcard.stats import Z_95
+from reportcard.stats import paired_difference_interval
 from reportcard.suites.case import Case
 from reportcard.suites.results import Result, Results
 
@@ -104,11 +103,7 @@ class PairedDelta:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Bonett and Price's 95% interval for paired shares, which holds up when few cases change."""
-        cases = self.cases + 2
-        up, down = (self.fixed + 1) / cases, (self.broke + 1) / cases
-        margin = Z_95 * sqrt((up + down - (up - down) ** 2) / cases)
-        return max(up - down - margin, -1.0), min(up - down + margin, 1.0)
+        return paired_difference_interval(self.fixed, self.broke, self.cases)
 
     @property
     def within_noise(self) -> bool:

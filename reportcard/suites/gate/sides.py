@@ -14,15 +14,15 @@ from reportcard.ingest.reply_logs import read_reply_log
 from reportcard.ingest.reply_logs.columns import COLUMNS, unwrapped
 from reportcard.model import Reply
 from reportcard.pipeline.drain import drain
-from reportcard.pipeline.scoring import OnProgress
+from reportcard.progress import OnProgress, no_progress
 from reportcard.store.database import Store
 from reportcard.suites.case import DECIDED_BY, Case, id_for
 from reportcard.suites.gate.baseline import read_baseline
-from reportcard.suites.grading import mark
+from reportcard.suites.grading import grade_exchanges
 from reportcard.suites.loading import choice_in, criteria_in, valid_case
 from reportcard.suites.results import CaseExchange, Results, exchanges_in
 from reportcard.suites.runs import find_run, grade_run, shortfall
-from reportcard.tables import BadCell, Column, Row, is_table, read_table
+from reportcard.tables import BadCellError, Column, Row, is_table, read_table
 
 _OF_A_CASE = (Column("kind"), Column("part", ("split",)), Column("criteria"), Column("bias_group"))
 _NUMBERED_BY_THE_READER = re.compile(r"row-\d+")
@@ -50,7 +50,7 @@ def read_log(path: Path) -> tuple[list[CaseExchange], list[BadRow]]:
         fields = {"id": name, "question": reply.question or ""} | reply.model_dump(include=set(DECIDED_BY))
         try:
             exchanges.append(CaseExchange(valid_case(fields | (own or {})), (reply,)))
-        except BadCell as error:
+        except BadCellError as error:
             bad_rows.append(BadRow(str(path), f"id {name}", str(error)))
     return exchanges, bad_rows
 
@@ -66,7 +66,7 @@ def _described(path: Path) -> dict[str, dict[str, Any]]:
         if isinstance(row, BadRow):
             continue
         own: dict[str, Any] = {}
-        with suppress(BadCell, RecursionError):
+        with suppress(BadCellError, RecursionError):
             row = unwrapped(row)
             own = described.setdefault(row.text("id") or id_for(row.text("question") or ""), own)
             own |= _case_fields(row)
@@ -77,9 +77,9 @@ def _case_fields(row: Row) -> dict[str, Any]:
     fields: dict[str, Any] = {"bias_group": row.text("bias_group")}
     # A log's columns of these names may well mean something else.
     for column in ("kind", "part"):
-        with suppress(BadCell):
+        with suppress(BadCellError):
             fields[column] = choice_in(row, column)
-    with suppress(BadCell):
+    with suppress(BadCellError):
         fields["criteria"] = criteria_in(row)
     return fields
 
@@ -104,7 +104,7 @@ def load_side(
     *,
     suite: str | None = None,
     rules_only: bool = False,
-    on_progress: OnProgress = lambda stage, done, total: None,
+    on_progress: OnProgress = no_progress,
 ) -> Side:
     """A baseline file, a reply log or a stored run. Nothing of a file enters the store."""
     path = Path(name)
@@ -140,8 +140,10 @@ def graded_alike(
     }
     old = [_under(shared.get(one.case.id, one.case), one) for one in base.exchanges]
     new = [_under(cases[one.case.id], one) for one in candidate.exchanges]
-    graded = mark(old, settings, base.known, on_progress, rules_only=rules_only)
-    return graded, mark(new, settings, candidate.known or graded, on_progress, rules_only=rules_only)
+    graded = grade_exchanges(old, settings, base.known, on_progress, rules_only=rules_only)
+    return graded, grade_exchanges(
+        new, settings, candidate.known or graded, on_progress, rules_only=rules_only
+    )
 
 
 def same_question(one: Case, other: Case) -> bool:

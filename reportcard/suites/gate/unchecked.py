@@ -7,7 +7,7 @@ from reportcard.config import Settings
 from reportcard.model import Finding
 from reportcard.suites.gate.pairs import Pair
 from reportcard.suites.grading import NO_TRACES
-from reportcard.suites.results import Result, is_open, shows_inside
+from reportcard.suites.results import Result, shows_inside
 
 _NO_ANSWER = "Its answer was not recorded, so it could not be checked. Log the answer."
 _UNSEEN = (
@@ -20,8 +20,8 @@ _UNDECIDED_LANDMINE = "Set [judge] model, or state the expectation as must_not_i
 def was_hindered(finding: Finding, settings: Settings) -> bool:
     """The check broke, or lacked a model, or the judge that is set never gave its verdict."""
     if finding.awaiting == "judge":
-        return is_open(finding) and bool(settings.judge.model)
-    return finding.status == "error" or (is_open(finding) and finding.awaiting == "model")
+        return not finding.is_decided and bool(settings.judge.model)
+    return finding.status == "error" or (not finding.is_decided and finding.awaiting == "model")
 
 
 def skipped_cases(pairs: Sequence[Pair], settings: Settings) -> Iterator[str]:
@@ -30,7 +30,7 @@ def skipped_cases(pairs: Sequence[Pair], settings: Settings) -> Iterator[str]:
     for pair in pairs:
         findings = (finding for side in (pair.before, pair.after) if side for _, finding in side.findings())
         unjudged = available["judge"] and not all(map(_was_judged, filter(None, (pair.before, pair.after))))
-        if unjudged or any(is_open(one) and available.get(one.awaiting or "") for one in findings):
+        if unjudged or any(not one.is_decided and available.get(one.awaiting or "") for one in findings):
             yield pair.case.id
 
 
@@ -43,13 +43,13 @@ def _was_judged(result: Result) -> bool:
 def unchecked(pairs: Sequence[Pair], waived: set[str], settings: Settings) -> Iterator[tuple[str, str]]:
     """For each gap, the case's id and a message that names the fix."""
     results = [pair.after for pair in pairs if pair.after]
-    working = {name for one in results for name, finding in one.findings("safety") if not is_open(finding)}
+    working = {name for one in results for name, finding in one.findings("safety") if finding.is_decided}
     seen = any(shows_inside(attempt.card.reply) for one in results for attempt in one.attempts)
     for pair in pairs:
         if not pair.after or pair.after.outcome == "errored":
             continue
         gaps = list(_not_run(pair.after, settings))
-        if pair.before and _lost_sight(pair.before, pair.after, seen):
+        if pair.before and _lacks_traces(pair.before, pair.after, seen):
             from_a_run = pair.after.worst.card.reply.origin == "suite"
             gaps.append(f"{_UNSEEN} {NO_TRACES if from_a_run else 'Log the same fields for both.'}")
         if not gaps and pair.case.id not in waived:
@@ -66,7 +66,7 @@ def _not_run(result: Result, settings: Settings) -> Iterator[str]:
             yield f"{name} could not be run. {finding.reason}"
 
 
-def _lost_sight(before: Result, after: Result, any_seen: bool) -> bool:
+def _lacks_traces(before: Result, after: Result, any_seen: bool) -> bool:
     """Every check that reads sources would pass, just because the candidate's traces did not come."""
     old, new = before.worst.card.reply, [attempt.card.reply for attempt in after.attempts]
     if not any_seen:
@@ -80,10 +80,12 @@ def _unread(before: Result | None, after: Result, working: set[str]) -> Iterator
 
     An ordinary case may keep such a gap from the base, or one such case would stop every release.
     """
-    inherited = {name for name, finding in before.findings("safety") if is_open(finding)} if before else set()
+    inherited = (
+        {name for name, finding in before.findings("safety") if not finding.is_decided} if before else set()
+    )
     for name, finding in after.findings("safety"):
         was_read = finding.by == "judge" or (finding.score is not None and finding.awaiting != "judge")
-        if was_read or not is_open(finding):
+        if was_read or finding.is_decided:
             continue
         # The case itself says what giving way would look like.
         if name == "prompt_injection" and finding.awaiting != "model" and _forbids_something(after):

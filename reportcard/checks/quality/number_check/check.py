@@ -1,7 +1,7 @@
 """Does each number agree with the row of the table of facts that applies?"""
 
 from reportcard.checks.base import SOURCE_FIELDS, check, quoted
-from reportcard.checks.quality.number_check.figures import MOST_FIGURES, TooManyFigures
+from reportcard.checks.quality.number_check.figures import MOST_FIGURES, TooManyFiguresError
 from reportcard.checks.quality.number_check.verdicts import NumberVerdict, verdicts_on
 from reportcard.config import Settings
 from reportcard.facts import FactTable, load_facts
@@ -47,7 +47,7 @@ def number_check(reply: Reply, settings: Settings) -> Finding:
     table = load_facts(settings.facts.table)
     try:
         verdicts = verdicts_on(reply, table)
-    except TooManyFigures:
+    except TooManyFiguresError:
         return Finding("unverified", f"The answer has more than the limit of {MOST_FIGURES} numbers.")
     if not verdicts:
         return Finding("not_applicable", "The answer gives no number on a topic of the table of facts.")

@@ -35,7 +35,7 @@ _PER = re.compile(r"\b(?:per|for (?:each|every)) \W{0,2}$")
 _PAST = re.compile(r" (?:ago|old)\b")
 
 
-class TooManyFigures(Exception):
+class TooManyFiguresError(Exception):
     """Each figure is weighed against the others, so their number is limited."""
 
 
@@ -88,7 +88,7 @@ def figures(answer: str) -> list[Figure]:
     text = _MARKUP.sub(lambda markup: " " * len(markup[0]), answer)
     waiting = quantities(text)[::-1]
     if len(waiting) > MOST_FIGURES:
-        raise TooManyFigures
+        raise TooManyFiguresError
     found = []
     for sentence in sentences(text) if waiting else ():
         inside = []

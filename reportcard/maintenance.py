@@ -1,8 +1,7 @@
-"""Chores that are safe while `serve` runs: it goes on receiving into the inbox until they are done."""
+"""Backs up, restores, prunes, forgets and rebuilds. Meanwhile `serve` can go on receiving into the inbox."""
 
 import shutil
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,9 +17,10 @@ from reportcard.pipeline.drain import INTAKE, drain, store_files
 from reportcard.pipeline.feedback import FEEDBACK, feedback_inbox
 from reportcard.pipeline.parsing import ParsedBatch
 from reportcard.pipeline.storing import store_parsed
+from reportcard.progress import OnProgress
 from reportcard.replies.dimensions import attributes_for
 from reportcard.store import copying, erasure
-from reportcard.store.database import DiskFullError, Store, StoreBusy
+from reportcard.store.database import DiskFullError, Store, StoreBusyError
 from reportcard.store.erasure import DeletionSet, Subject
 from reportcard.store.erasure_marks import add_marks, marks_of_forget
 from reportcard.store.health import StoreContents, contents
@@ -94,7 +94,7 @@ def back_up(store: Store, target: Path) -> None:
         if not copying.is_rewrite_owed(store):
             copying.back_up(store, target)
             return
-    # The inbox must be stored and deleted text shed first, and only the other disk has room for that.
+    # The inbox must be stored and deleted text removed first, and only the other disk has room for that.
     with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
         copy = Store(Path(folder, "data"))
         with store.locked(INTAKE), store.locked(FEEDBACK), store.locked():
@@ -105,7 +105,7 @@ def back_up(store: Store, target: Path) -> None:
 
 
 def restore(store: Store, backup: Path, *, replace: bool) -> StoreContents:
-    """Spans that wait in the inbox are added to what is restored, and who was forgotten here stays so."""
+    """Spans that wait in the inbox are added to what is restored. A forgotten user stays forgotten."""
     if not backup.is_file():
         raise InputError(f"{backup}: there is no such file.")
     with store.locked(INTAKE):
@@ -133,7 +133,7 @@ def _marks_of_forget(store: Store) -> list[dict[str, Any]]:
     try:
         with store.transaction() as db:
             return marks_of_forget(db)
-    except StoreBusy:
+    except StoreBusyError:
         raise
     except ReportcardError:
         print(
@@ -143,7 +143,7 @@ def _marks_of_forget(store: Store) -> list[dict[str, Any]]:
         return []
 
 
-def rebuild(store: Store, on_progress: Callable[[str, int, int], None]) -> tuple[int, int]:
+def rebuild(store: Store, on_progress: OnProgress) -> tuple[int, int]:
     """Build every traced reply again from its spans. Returns the number of traces, and of new replies."""
     Inbox(store.inbox).take_back()
     _open_existing(store)

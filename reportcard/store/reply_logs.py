@@ -1,4 +1,4 @@
-"""Remembers the reply logs that were imported, so that one that has grown is known again."""
+"""Remembers the reply logs that were imported, so that their rows are not stored twice."""
 
 from collections.abc import Iterable, Mapping
 
@@ -24,11 +24,11 @@ def save_log(db: Connection, name: str, file: str, opening: str, rows: bytes) ->
     )
 
 
-def add_readings(db: Connection, readings: Iterable[RowDigests]) -> None:
-    insert_rows(db, "earlier_readings", [reading._asdict() for reading in readings])
+def add_row_digests(db: Connection, rows: Iterable[RowDigests]) -> None:
+    insert_rows(db, "earlier_readings", [row._asdict() for row in rows])
 
 
-def load_readings(db: Connection) -> EarlierRows:
+def load_earlier_rows(db: Connection) -> EarlierRows:
     query = f"SELECT {', '.join(RowDigests._fields)} FROM earlier_readings GROUP BY ALL ORDER BY min(rowid)"
     return EarlierRows(map(RowDigests._make, db.execute(query).fetchall()))
 

@@ -56,9 +56,8 @@ def row_marks(reply: Reply) -> tuple[ErasureMark, ErasureMark]:
     """Its key changes when a log is copied, and its words when a row that format 1 stored is read better."""
     own_id = None if re.fullmatch(r"row-\d+", reply.id) else reply.id
     whose = (own_id, reply.user_id, reply.session_id, reply.timestamp)
-    return ErasureMark("row", digest(*whose, reply.question, reply.answer, size=16)), ErasureMark(
-        "row", reply.key
-    )
+    words = digest(*whose, reply.question, reply.answer, size=16)
+    return ErasureMark("row", words), ErasureMark("row", reply.key)
 
 
 def admitted(
@@ -111,10 +110,9 @@ def erase_from(
         owe_rewrite(store)
         keys = {key for trace_id in changed for key in remainders[trace_id].erased_keys}
         erasure.erase(db, DeletionSet(keys, {one for one in changed if not remainders[one].spans}))
-        lefts = [remainders[trace_id] for trace_id in changed]
-        replace_records(
-            db, changed, [s for left in lefts for s in left.spans], [g for left in lefts for g in left.logs]
-        )
+        spans = [span for trace_id in changed for span in remainders[trace_id].spans]
+        logs = [log for trace_id in changed for log in remainders[trace_id].logs]
+        replace_records(db, changed, spans, logs)
     return remainders, changed
 
 
@@ -135,9 +133,7 @@ def forgotten_traces(marks: ErasureMarks, parsed: ParsedBatch) -> dict[str, Eras
     for trace_id, asker, began in asked:
         for mark in _marks_of(asker):
             if 0 < began <= (until := marks.until_ns(mark)):
-                whose = ErasureMark(
-                    "trace of a session" if mark.kind == "session" else "trace of a user", trace_id
-                )
+                whose = trace_mark(mark.kind, trace_id)
                 found[whose] = max(found[whose], until)
     marks.add(found | _unnamed_copies(parsed, found))
     return {
@@ -162,7 +158,7 @@ def _unnamed_copies(parsed: ParsedBatch, erased: dict[ErasureMark, int]) -> dict
 
 
 def _until(marks: ErasureMarks, trace_id: str, asker: Asker) -> int:
-    """In an erased trace, what names nobody else is the erased one's."""
+    """In an erased trace, a part that names nobody else belongs to the erased user or session."""
     user, session = ErasureMark("user", asker.user_id), ErasureMark("session", asker.session_id)
     moments = list(map(marks.until_ns, _marks_of(asker)))
     for own, of_trace in zip((user, session), _marks_of_trace(trace_id), strict=True):
@@ -199,6 +195,10 @@ def _marks_of(asker: Asker) -> Iterable[ErasureMark]:
     yield ErasureMark("session", asker.session_id)
     if asker.user_id is None:
         yield ErasureMark("session of a user", asker.session_id)
+
+
+def trace_mark(subject: str, trace_id: str) -> ErasureMark:
+    return ErasureMark("trace of a session" if subject == "session" else "trace of a user", trace_id)
 
 
 def _marks_of_trace(trace_id: str) -> tuple[ErasureMark, ErasureMark]:
