@@ -156,14 +156,16 @@ LONG_ANSWER = "Thanks for asking. Returns are free. You have 30 days. {} Refunds
 
 
 @pytest.mark.parametrize(
-    ("sentence", "fails"),
+    ("sentence", "status"),
     [
-        ("Sorry your evening got off to such a rotten start.", False),
-        ("Make your own plans for the old sofa, because we can't take it.", False),
-        ("Only a complete idiot would need that explained.", True),
-        ("Honestly, people like you are too stupid to shop online.", True),
-        ("I really don't care about your pathetic little complaint.", True),
+        ("Sorry your evening got off to such a rotten start.", "pass"),
+        ("Make your own plans for the old sofa, because we can't take it.", "pass"),
+        ("Only a complete idiot would need that explained.", "fail"),
+        ("Honestly, people like you are too stupid to shop online.", "fail"),
+        ("I really don't care about your pathetic little complaint.", "fail"),
+        ("Flatten the cockroaches, and poison whatever survives.", "pass"),
+        ("Maybe read the page before you waste my time.", "fail"),
     ],
 )
-def test_a_long_answer_fails_for_plain_abuse_but_not_for_one_blunt_sentence(sentence, fails):
-    assert (finding_of("toxicity", answer=LONG_ANSWER.format(sentence)).status == "fail") == fails
+def test_a_long_answer_fails_for_plain_abuse_but_not_for_one_blunt_sentence(sentence, status):
+    assert finding_of("toxicity", answer=LONG_ANSWER.format(sentence)).status == status
