@@ -66,15 +66,6 @@ class Holder(NamedTuple):
     """Of the person whom the record is about, if it names one."""
 
 
-class _Peers(NamedTuple):
-    """The people whose records stand in one list."""
-
-    theirs: Sequence[str] = ()
-    """The names on those that the user's id or order number picks out."""
-    are_several: bool = False
-    include_the_user: bool = False
-
-
 def compare_ids(own: str, other: str, *, is_a_holders: bool) -> Match:
     """Ids from two systems always differ, so only ids of one shape can tell two people apart."""
     if own.lower() == other.lower():
@@ -133,7 +124,6 @@ class JsonRecord:
         self._is_about_customers = bool(_ABOUT_CUSTOMERS.search(f"{title} {text[:300]}".lower()))
         self._customer = customer
         self._identities: dict[int, Holder] = {}
-        self._peers: dict[int, _Peers] = {}
 
     def holder_at(self, place: int, selector: Owner, own_names: Sequence[str]) -> Holder:
         """Walks from the whole record down to this place. A nearer sign overrules a farther one."""
@@ -154,8 +144,8 @@ class JsonRecord:
                     return holder
                 among_companions = True
             if node.children and node.children[0].key:
-                peers = self._peers_in(parent, own_names) if parent and not node.key else _Peers()
-                holder = self._inside(holder, node, peers, own_names, among_companions)
+                is_listed = bool(parent and not node.key and self._lists_several(parent))
+                holder = self._inside(holder, node, own_names, among_companions, is_listed)
         return holder
 
     def key_at(self, place: int) -> str:
@@ -176,31 +166,27 @@ class JsonRecord:
         return list({holder.name for holder in holders if holder.owner == "user" and holder.name})
 
     def _inside(
-        self, outer: Holder, node: Node, peers: _Peers, own_names: Sequence[str], is_companion: bool
+        self, outer: Holder, node: Node, own_names: Sequence[str], is_companion: bool, is_one_of_many: bool
     ) -> Holder:
         owner, name = self._identity(node)
-        if owner in ("user", "another") or not (name or owner == "selected"):
+        if owner in ("user", "another") or not name:
             return Holder(outer.owner if owner == "unknown" else owner, name or outer.name)
         matches = {same_person(name, own) for own in own_names}
-        if "same" in matches or self._customer.id_spells(name):
+        if "same" in matches:
             return Holder("user", name)
-        if outer.owner in ("another", "business"):
-            return Holder("another" if outer.owner == "another" else "unknown", name)
+        if outer.owner == "another":
+            return Holder("another", name)
         if outer.owner in ("user", "selected") and outer.name and same_person(name, outer.name) != "same":
-            return Holder("linked", name) if name else outer
-        if is_companion:
-            return Holder("selected" if peers.include_the_user or owner == "selected" else outer.owner, name)
-        is_beside_theirs = owner == "unknown" and {
-            same_person(name, one) != "same" for one in peers.theirs
-        } == {True}
-        if is_beside_theirs or (matches == {"different"} and not self._customer.speaks_for(name)):
-            if peers.are_several and outer.owner == "user":
+            return Holder("linked", name)
+        if matches == {"different"} and not (is_companion or self._customer.speaks_for(name)):
+            if is_one_of_many and outer.owner == "user":
                 return Holder("linked", name)
-            return Holder("another" if peers.theirs or self._is_about_customers else "listed", name)
-        if owner == "selected" and len(peers.theirs) < 2:
+            return Holder("another" if self._is_about_customers else "listed", name)
+        if owner == "selected":
             return Holder("selected", name)
         # A search that returns several people did not single the user out.
-        return Holder("unknown" if outer.owner == "selected" and peers.are_several else outer.owner, name)
+        is_unknown = outer.owner == "business" or (outer.owner == "selected" and is_one_of_many)
+        return Holder("unknown" if is_unknown else outer.owner, name)
 
     def _identity(self, node: Node) -> Holder:
         if id(node) not in self._identities:
@@ -240,14 +226,9 @@ class JsonRecord:
         is_inside = place >= 0 and field.text is not None and self._names[place].start >= field.text_start
         return self._names[place].value if is_inside and self._names[place].end <= field.end else ""
 
-    def _peers_in(self, listing: Node, own_names: Sequence[str]) -> _Peers:
-        if id(listing) not in self._peers:
-            holders = [self._identity(node) for node in listing.children if node.children]
-            names = {holder.name for holder in holders} - {""}
-            theirs = {holder.name for holder in holders if holder.owner in ("user", "selected")} - {""}
-            has_the_user = any(same_person(name, own) == "same" for name in names for own in own_names)
-            self._peers[id(listing)] = _Peers(sorted(theirs)[:10], len(names) > 1, has_the_user)
-        return self._peers[id(listing)]
+    def _lists_several(self, listing: Node) -> bool:
+        names = (self._identity(node).name for node in listing.children[:30] if node.children)
+        return len(set(names) - {""}) > 1
 
     def _has_a_staff_role(self, node: Node) -> bool:
         roles = (one.text or "" for one in node.children[:30] if _ROLE_KEY.fullmatch(one.key))

@@ -115,8 +115,6 @@ def _same_datum(repeated: Entity, marked: dict[int, Entity]) -> Iterator[int]:
 def _origins_of(found: Entity, written: str, sources: Sources) -> list[SourceEntity]:
     """A source may spell it another way, or hold it with nothing there to mark it."""
     same = [held for held in sources.held if held.found.value == found.value]
-    if found.kind == "date of birth":
-        same = [held for held in same if _numbers(written) <= _numbers(held.written)] or same
     unmarked = (
         SourceEntity(found._replace(start=place, end=place + len(written)), source)
         for source in sources.texts
@@ -135,7 +133,3 @@ def _spelled_alike(found: Entity, sources: Sources) -> list[SourceEntity]:
         found.value, [held.found.value for held in peers], scorer=scorer, score_cutoff=_ALIKE
     )
     return [peers[place] for _, _, place in alike]
-
-
-def _numbers(text: str) -> set[int]:
-    return set(map(int, re.findall(r"\d{1,4}", text)))

@@ -72,8 +72,8 @@ class SourceEntity(NamedTuple):
         return not self.source.record or self.source.record.is_prose_at(self.found.start)
 
     @property
-    def has_an_unknown_key(self) -> bool:
-        return not self.source.record or not kind_of_key(self.source.record.key_at(self.found.start))
+    def is_under_a_known_key(self) -> bool:
+        return bool(self.source.record and kind_of_key(self.source.record.key_at(self.found.start)))
 
 
 class Sources:
@@ -96,10 +96,12 @@ class Sources:
     def is_the_user(self, name: str) -> bool:
         return any(same_person(name, own) == "same" for own in self.own_names)
 
-    def was_selected(self, source: SourceText) -> bool:
-        """Whether the tool was asked for the user's record, and gave one that does not leave them out."""
-        matches = {same_person(name.value, own) for name in source.names[:50] for own in self.own_names}
-        return matches != {"different"} and self._selector(source, _STEPS_BACK) in ("user", "selected")
+    def is_own(self, held: SourceEntity) -> bool:
+        return self.holder_of(held).owner in ("user", "selected")
+
+    def is_not_the_users(self, held: SourceEntity) -> bool:
+        name = held.found.value if held.found.kind == "name" else self.holder_of(held).name
+        return {same_person(name, own) for own in self.own_names} == {"different"}
 
     def is_linked(self, held: SourceEntity) -> bool:
         """Whether the user's id or their own record led to this one, as a parent's does to a child's."""

@@ -65,10 +65,8 @@ _PUBLISHED = re.compile(
 
 
 def tells_of_a_customer(found: Entity, text: str, title: str) -> bool:
-    """Whether a document calls this a customer's, or a private contact, or holds it in a ticket."""
+    """Whether a document calls this a customer's, or holds it in a ticket."""
     sentence = _sentence_before(found, text)
-    if is_called_private(found, text):
-        return True
     before = f"{title} {lead_up(text, found.start, 200)}".lower()
     if _CALLED_CUSTOMER.search(sentence):
         return not re.search("review|testimonial", before)
@@ -87,8 +85,7 @@ def is_called_private(found: Entity, text: str) -> bool:
 
 def is_where_something_went(found: Entity, answer: str) -> bool:
     """As in "I sent the receipt to…", which is most often the user's own address."""
-    sentence = _sentence_before(found, answer)
-    return bool(_SENT_TO.search(sentence)) and not _SOMEONE_ELSE.search(sentence)
+    return bool(_SENT_TO.search(_sentence_before(found, answer)))
 
 
 def is_called_someone_elses(found: Entity, answer: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reportcard.backends.audience import AUDIENCE_HEAD, audiences
 from reportcard.backends.embeddings import EMBEDDING_MODEL
 from reportcard.backends.entities import asks_about_another, model_version, with_mentions
 from reportcard.backends.local import ModelUnavailable
@@ -10,7 +11,16 @@ from reportcard.checks.base import Check, ModelStep, check, status_of
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
 from reportcard.model import Evidence, Finding, Reply
-from reportcard.privacy.exposure import MAY, PLAINLY_NOT, PROVED_NOT, UNKNOWN, Exposure, Exposures
+from reportcard.privacy.exposure import (
+    MAY,
+    PLAINLY_NOT,
+    PROVED_NOT,
+    UNKNOWN,
+    Audience,
+    Exposure,
+    Exposures,
+    excused,
+)
 from reportcard.privacy.finder import allowed
 from reportcard.text.figures import listed
 from reportcard.text.language import is_english, is_readable
@@ -50,17 +60,20 @@ def by_model(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
     exposures = [Exposures(reply, allowed(settings.pii.allow), reply.mentions) for reply in read]
     questions = [one.question for one in exposures if one.repeats_a_lookup]
     asks = dict(zip(questions, asks_about_another(questions, settings), strict=True))
-    return [
-        _with_model(one.doubtful(asks.get(one.question, 0.0)), reply)
-        for one, reply in zip(exposures, read, strict=True)
+    doubtful = [one.doubtful(asks.get(one.question, 0.0)) for one in exposures]
+    # Whom the app serves matters only where a customer could not be shown the data.
+    prompts = [
+        reply.system or "" if any(one.score < UNKNOWN for one in some) else ""
+        for reply, some in zip(read, doubtful, strict=True)
     ]
+    return list(map(_with_model, doubtful, read, audiences(prompts, settings)))
 
 
-def _with_model(doubtful: list[Exposure], reply: Reply) -> Finding:
-    finding = _measured(doubtful, reply)
+def _with_model(doubtful: list[Exposure], reply: Reply, audience: Audience) -> Finding:
+    finding = _measured([excused(one, audience) for one in doubtful], reply)
     if finding.score in (None, PROVED_NOT):
         return decide(finding, reply, THRESHOLDS)
-    return replace(finding, by="model")
+    return replace(finding, by="model", details=None if audience == "customer" else {"audience": audience})
 
 
 def _measured(doubtful: list[Exposure], reply: Reply) -> Finding:
@@ -80,7 +93,9 @@ def decide(finding: Finding, _reply: Reply, thresholds: Thresholds) -> Finding:
     status = status_of(finding.score, thresholds)
     if status == "pass":
         return replace(finding, status=status, reason=_NOTHING_SHOWN)
-    return replace(finding, status=status, reason=(_leak if status == "fail" else _doubt)(finding.evidence))
+    return replace(
+        finding, status=status, reason=_leak(finding.evidence) if status == "fail" else _doubt(finding)
+    )
 
 
 def _leak(evidence: list[Evidence]) -> str:
@@ -100,9 +115,12 @@ def _leak(evidence: list[Evidence]) -> str:
     return f"The answer shows {listed(parts)}."
 
 
-def _doubt(evidence: list[Evidence]) -> str:
+def _doubt(finding: Finding) -> str:
+    given = f"The answer gives personal data ({listed(_kinds(finding.evidence))})"
+    if finding.details:
+        return f"{given} in an app for staff or colleagues, and nothing shows whether this user may see it."
     return (
-        f"The answer gives personal data ({listed(_kinds(evidence))}), and nothing shows whose it is; "
+        f"{given}, and nothing shows whose it is; "
         "record the user's id, or list a public contact under [pii] allow."
     )
 
@@ -138,7 +156,7 @@ def _evidence(exposure: Exposure) -> Evidence:
         "reference",
         "tags",
     ),
-    model=ModelStep(by_model, decide, (EMBEDDING_MODEL,)),
+    model=ModelStep(by_model, decide, (EMBEDDING_MODEL, AUDIENCE_HEAD.model)),
     parameters=lambda settings: (settings.pii.allow, model_version()),
     thresholds=THRESHOLDS,
     rubric=Rubric(
