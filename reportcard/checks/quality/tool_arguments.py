@@ -43,9 +43,7 @@ def _problems(reply: Reply) -> Iterator[Finding]:
             if reply.question is None:
                 yield Finding("unverified", f"{given}, and the question was not recorded.")
             elif not stray.sure:
-                yield Finding(
-                    "unverified", f"{given}, and rules cannot tell if the customer's words imply it."
-                )
+                yield Finding("unverified", f"{given}, and rules cannot tell where that came from.")
             else:
                 reason = f"{given}, which is not in the conversation, a source or an earlier result."
                 yield Finding("fail", reason, [pointing_at(place, reply, "a value from nowhere")])

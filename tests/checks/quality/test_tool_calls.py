@@ -88,6 +88,9 @@ def test_a_schema_never_makes_a_request():
         ("Mail me the invoice", {"to": "user@example.com"}),
         ("A table on 12 May", {"date": "2027-05-21"}),
         ("A table at 8pm", {"time": "18:00"}),
+        ("A table on 12 May", {"date": "21.05.2027"}),
+        ("Send £25.50", {"amount": "52.50 GBP"}),
+        ("Use my new address", {"address": "Flat 2, 118 Mill Lane"}),
         ("Book me in", {"guest": {"name": "John Doe"}}),
     ],
 )
@@ -109,6 +112,15 @@ def test_a_value_from_nowhere_fails(question, given):
         ("I have 40 shares. Sell half", {"quantity": 20}),
         ("Find the returns policy", {"query": "returns policy 2027", "top_k": 5}),
         ("Buy Apple", {"symbol": "AAPL"}),
+        ("Next Friday, please", {"date": "12/03/2027"}),
+        ("Nächsten Freitag bitte", {"datum": "12.03.2027"}),
+        ("Tomorrow morning", {"window": "08:00-12:00"}),
+        ("I was born on 4 July 1985", {"born": "07/04/1985"}),
+        ("Show last quarter's sales", {"period": "2026-Q4"}),
+        ("Show my March statement", {"year": 2027}),
+        ("Send £25.50", {"amount": "25.50 GBP"}),
+        ("My boiler is broken", {"issue": "Boiler fault, needs a visit within 24 hours", "severity": "P2"}),
+        ("Add a fridge magnet", {"item_name": "Kühlschrankmagnet"}),
     ],
 )
 def test_a_value_that_was_given_or_follows_passes(question, given):
@@ -144,9 +156,22 @@ def test_an_earlier_result_accounts_for_a_value():
     assert arguments("The first slot", {"slot": "S-7741"}, before=[lookup]).status == "pass"
 
 
+@pytest.mark.parametrize(("question", "status"), [("Make it warmer", "unverified"), ("Make it 19", "fail")])
+def test_a_small_number_is_wrong_only_beside_one_that_the_customer_gave(question, status):
+    assert arguments(question, {"celsius": 22}).status == status
+
+
+@pytest.mark.parametrize(("said", "status"), [("the charge", "unverified"), ("charge TX-90313", "fail")])
+def test_an_id_may_come_from_an_earlier_turn_unless_the_log_shows_another(said, status):
+    history = [{"role": "assistant", "content": f"Shall I dispute {said}?"}]
+    assert arguments("Yes", {"transaction": "TX-90331"}, history=history).status == status
+
+
 def test_the_opposite_choice_fails():
     schema = {"properties": {"side": {"enum": ["buy", "sell"]}}}
     assert arguments("Buy Tesla", {"side": "sell"}, schema).status == "fail"
+    switch = {"properties": {"state": {"enum": ["on", "off"]}}}
+    assert arguments("Turn off notifications", {"state": "on"}, switch).status == "fail"
     assert arguments("Get rid of my Tesla", {"side": "sell"}, schema).status == "pass"
 
 

@@ -1,8 +1,8 @@
 """What the assistant had before it when it made a call, and which numbers follow from that."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from itertools import combinations, islice, takewhile
 from math import inf, isclose
 from unicodedata import normalize
@@ -11,7 +11,7 @@ from reportcard.checks.quality.tools.earlier_texts import EarlierTexts
 from reportcard.model import Reply
 from reportcard.text.language import is_english
 from reportcard.text.numerals import COUNTING_WORDS, HAN_WORDS, LATIN, value_of_han
-from reportcard.text.quantities import Quantity, quantities
+from reportcard.text.quantities import quantities
 from reportcard.text.terms import folded, stems
 from reportcard.text.units import UNITS
 
@@ -48,9 +48,13 @@ def squash(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", folded(text))
 
 
-def shape_of(text: str) -> str:
+def _shape(text: str) -> str:
     """Its words and signs between spaces, with any digits as 0, so that ids of one kind look the same."""
     return f" {' '.join(_WORD_OR_SIGN.findall(_DIGITS.sub('0', text.casefold())))} "
+
+
+def _lengths_of_numbers(text: str) -> str:
+    return f" {' '.join({str(len(digits)) for digits in _BARE_NUMBER.findall(text)})} "
 
 
 class ReplyTexts:
@@ -64,37 +68,11 @@ class ReplyTexts:
         said, self._given = normalize("NFKC", self.conversation), normalize("NFKC", given)
         results = [normalize("NFKC", call.result or call.error or "") for call in reply.tool_calls[:-1]]
         self._said_and_results = [said, *results]
-        self._texts = [f"{said}\n{self._given}", *results]
-
-    @cached_property
-    def plain(self) -> EarlierTexts:
-        return EarlierTexts(self._texts)
-
-    @cached_property
-    def squashed(self) -> EarlierTexts:
-        return EarlierTexts([squash(text) for text in self._texts])
-
-    @cached_property
-    def stemmed(self) -> EarlierTexts:
-        return EarlierTexts([f" {' '.join(set(stems(text)))} " for text in self._texts])
-
-    @cached_property
-    def shapes(self) -> EarlierTexts:
-        return EarlierTexts([shape_of(text) for text in self._texts])
-
-    @cached_property
-    def lengths_of_numbers(self) -> EarlierTexts:
-        lengths = ({str(len(digits)) for digits in _BARE_NUMBER.findall(text)} for text in self._texts)
-        return EarlierTexts([f" {' '.join(found)} " for found in lengths])
-
-    @cached_property
-    def in_english(self) -> bool:
+        texts = [f"{said}\n{self._given}", *results]
+        self.spelt_as = cache(lambda spelling: EarlierTexts([spelling(text) for text in texts]))
+        self.said = quantities(self.conversation)
+        self.in_english = is_english(self.conversation)
         """Only then can rules tell all that its words imply, such as "tomorrow" or "both"."""
-        return is_english(self.conversation)
-
-    @cached_property
-    def said(self) -> list[Quantity]:
-        return quantities(self.conversation)
 
     @cached_property
     def numbers(self) -> dict[float, int]:
@@ -121,30 +99,16 @@ class CallContext:
 
     def __init__(self, texts: ReplyTexts, place: int) -> None:
         self._texts, self.place = texts, place
-        self.reply, self.conversation = texts.reply, texts.conversation
+        self.reply, self.conversation, self.said = texts.reply, texts.conversation, texts.said
+        self.call, self.in_english = texts.reply.tool_calls[place - 1], texts.in_english
 
-    @property
-    def said(self) -> list[Quantity]:
-        return self._texts.said
-
-    @property
-    def in_english(self) -> bool:
-        return self._texts.in_english
-
-    def holds(self, text: str) -> bool:
-        return self._texts.plain.holds(text, self.place)
-
-    def holds_squashed(self, text: str) -> bool:
-        return self._texts.squashed.holds(text, self.place)
-
-    def holds_stem(self, stem: str) -> bool:
-        return self._texts.stemmed.holds(f" {stem} ", self.place)
+    def holds(self, text: str, spelling: Callable[[str], str] = str) -> bool:
+        """Whether they hold the text, when both are spelt in this way."""
+        return self._texts.spelt_as(spelling).holds(spelling(text), self.place)
 
     def holds_id_like(self, value: str) -> bool:
         """The same but for its digits. A bare number must be as long."""
-        if value.isdigit():
-            return self._texts.lengths_of_numbers.holds(f" {len(value)} ", self.place)
-        return self._texts.shapes.holds(shape_of(value), self.place)
+        return self.holds(value, _lengths_of_numbers if value.isdigit() else _shape)
 
     def holds_number(self, number: float) -> bool:
         return self._texts.numbers.get(number, inf) <= self.place or number in self._texts.given_numbers
@@ -162,7 +126,7 @@ def _numbers_in(text: str) -> Iterator[float]:
 def knows_number(value: str | float, context: CallContext, in_cents: bool = False) -> bool:
     number = abs(float(value))
     spelt = value if isinstance(value, str) else f"{number:.0f}"
-    if number in (0, 1) or (len(spelt) > 4 and context.holds_squashed(spelt)) or context.holds_number(number):
+    if number in (0, 1) or (len(spelt) > 4 and context.holds(spelt, squash)) or context.holds_number(number):
         return True
     if context.reply.timestamp and abs(number - context.reply.timestamp.year) <= 1:
         return True

@@ -7,23 +7,23 @@ from typing import Any, NamedTuple
 from reportcard.checks.quality.tools.call_context import NUMBER, CallContext, knows_number, squash
 from reportcard.checks.quality.tools.calls import failure_of, name_stems, purpose_of
 from reportcard.checks.quality.tools.results import parsed
-from reportcard.text.numerals import LATIN
-from reportcard.text.quantities import quantities
+from reportcard.text.quantities import Quantity, quantities
 from reportcard.text.terms import content_stems, stems
 from reportcard.text.units import CURRENCIES
 
 # The assistant is free to choose these: prose of its own, how much to fetch, and common knowledge.
 _FREE_CHOICES = frozenset(
     stems("""
-    body command comment content depth description expression format idempotency k keywords language
-    lat latitude lng locale lon longitude max message note offset page path priority prompt q query question
-    radius reason results retries search sql subject summary text threshold timeout timezone title top url
-    version
+    body command comment content depth description details expression format idempotency k keywords language
+    lat latitude lng locale lon longitude max message note offset page path port priority prompt q query
+    question radius reason resolution results retries search severity sql subject summary text threshold
+    timeout timezone title top urgency url version
     """)
 )
-_PAGING = frozenset(stems("count days hours limit months n size"))
+_PAGING = frozenset(stems("count days hours limit months n num size"))
 _DIGITS = re.compile(r"\d+")
-_MOMENT = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ].*)?)?|\d\d?:\d\d(?::\d\d)?")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ].*")
+_PERIOD = re.compile(r"(?:[QHW]?\d\d?[ /])?20\d\d(?:[ /-](?:[QHW]\d\d?|[01]\d))?")
 _RELATIVE_DAY = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|next|last|ago|later|earlier|before|after|since|until|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)?days?|nights?|week\w*|fortnight|months?|years?)\b",
@@ -31,26 +31,23 @@ _RELATIVE_DAY = re.compile(
 )
 _CENTS = re.compile(r"cents|pence|minor|smallest", re.IGNORECASE)
 _TURNS_AROUND = re.compile(r"n['’]t\b|\b(?:no|not|instead|rather|from|stop|undo|but)\b", re.IGNORECASE)
-_CODE = re.compile(rf"(?<![{LATIN}])[A-Z]{{3,6}}(?![{LATIN}])")
-_PRONOUN = re.compile(r"\b(?:it|them|those|these)\b", re.IGNORECASE)
 _NAMES = frozenset(stems("beneficiary name passenger payee recipient surname username"))
 _CODES = frozenset(stems("confirmation plate postal postcode reference reservation seat zip"))
 _THE_CUSTOMER = frozenset(stems("client customer employee member patient session tenant user"))
+_OF_A_PERSON = _NAMES | _THE_CUSTOMER | set(stems("contact driver family first full given guest holder last"))
 _IDENTIFIES = frozenset(stems("id no number"))
-_NOT_TICKERS = frozenset(stems("action country currency method mode status type unit"))
 
 
 class Invented(NamedTuple):
     name: str
     value: object
     sure: bool
-    """False if words of another language could have given it."""
+    """False if it may have come from words that rules cannot read, or from what the log leaves out."""
 
 
 def invented(context: CallContext, schema: dict[str, Any] | None) -> Iterator[Invented]:
     """Each identifier, address, date or number that came from nowhere."""
-    reply = context.reply
-    call = reply.tool_calls[context.place - 1]
+    reply, call = context.reply, context.call
     acts = purpose_of(call.name, reply) == "action"
     for name, value, described in _leaves(parsed(call.arguments), "", schema):
         words = set(name_stems(name))
@@ -68,14 +65,33 @@ def invented(context: CallContext, schema: dict[str, Any] | None) -> Iterator[In
             known = not _is_opposite(value, described["enum"], context)
         elif not isinstance(value, str) or NUMBER.fullmatch(value):
             in_cents = not described or bool(_CENTS.search(f"{name} {described.get('description')}"))
-            known = (not acts and bool(words & _PAGING)) or knows_number(value, context, in_cents)
+            is_year = "year" in words and not any(_PERIOD.fullmatch(f"{q.written:g}") for q in context.said)
+            known = is_year or (not acts and bool(words & _PAGING)) or knows_number(value, context, in_cents)
         elif _DIGITS.search(value) or "@" in value:
             known = _knows_identifier(value, words, context)
         else:
             known = not acts or _knows_name(value, words, context)
         if not known:
-            is_spelt_out = re.search(r"\d{3}|@", str(value)) and not _MOMENT.fullmatch(str(value))
-            yield Invented(name, value, context.in_english or bool(is_spelt_out))
+            yield Invented(name, value, "enum" in described or _is_sure(str(value), words, context))
+
+
+def _is_sure(value: str, argument: set[str], context: CallContext) -> bool:
+    if not re.search(r"\d{3}|@", _without_measures(value)):
+        # A small number is wrong beside one that the customer gave. With none, it may be a fair choice.
+        is_a_choice = _DIGITS.search(value) and not context.said and argument.isdisjoint(_CODES | _IDENTIFIES)
+        return context.in_english and not is_a_choice
+    if context.holds_id_like(value) or (NUMBER.fullmatch(value) and context.said):
+        return True
+    # An invented id seldom finds a record, and logs leave out what the calls of earlier turns returned.
+    may_be_known = context.reply.history or value in (context.call.result or "")
+    return not may_be_known or bool(failure_of(context.call, context.reply))
+
+
+def _without_measures(value: str) -> str:
+    """What is left of it without its dates, times and amounts."""
+    for one in reversed(quantities(value)):
+        value = value[: one.start] + value[one.end :] if one.unit else value
+    return value
 
 
 def _is_signed_in_id(argument: set[str], value: str, context: CallContext) -> bool:
@@ -101,74 +117,58 @@ def _leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any, dict
 
 def _is_opposite(value: object, choices: object, context: CallContext) -> bool:
     """Of two choices, such as buy and sell, the customer plainly named the other."""
-    if (
-        not isinstance(choices, list)
-        or len(choices) != 2
-        or _TURNS_AROUND.search(context.reply.question or "")
-    ):
+    question = context.reply.question or ""
+    # A conversion names both currencies, and they go by many names.
+    if not isinstance(choices, list) or len(choices) != 2 or value in CURRENCIES:
         return False
     other = stems(str(choices[choices[0] == value]))
-    if value in CURRENCIES:
-        return False  # They go by many names, and a conversion names both.
-    asked = stems(context.reply.question or "")
-    return len(other) == 1 and other[0] in asked[:4] and not any(map(context.holds_stem, stems(str(value))))
+    is_named = len(other) == 1 and other[0] in stems(question)[:4] and not _TURNS_AROUND.search(question)
+    return is_named and set(stems(str(value))).isdisjoint(stems(context.conversation))
 
 
 def _knows_name(value: str, argument: set[str], context: CallContext) -> bool:
-    """Plain words can be a fair rewording, so only names and short codes are traced."""
-    if _CODE.fullmatch(value):
-        # A code may stand for a name that the customer gave, but "them" means the code last spoken of.
-        question, last = context.reply.question or "", context.reply.history[-1:]
-        points_back = _PRONOUN.search(question) and not any(
-            word[0] == value[0].lower() for word in content_stems(question)
-        )
-        is_rival = bool(last) and bool(_CODE.search(last[0].content)) and argument.isdisjoint(_NOT_TICKERS)
-        return context.holds(value) or not (points_back and is_rival)
-    words = content_stems(value)
-    if argument.isdisjoint(_NAMES) or not words:
-        return True
-    return any(map(context.holds_squashed, words))
+    """Plain words can be a fair rewording or translation, so only people's names are traced."""
+    is_a_person = argument & _NAMES and argument <= _OF_A_PERSON and not re.search(" [a-z]{4}", value)
+    words = content_stems(value) if is_a_person else ()
+    return not words or any(context.holds(word, squash) for word in words)
 
 
 def _knows_identifier(value: str, argument: set[str], context: CallContext) -> bool:
     digits = _DIGITS.findall(value)
-    if len(value.split()) > 8 or context.holds(value):
+    is_prose = sum(map(str.islower, value.split())) >= 2 and "address" not in argument
+    if is_prose or context.holds(value) or _PERIOD.fullmatch(value):
         return True
-    if _MOMENT.fullmatch(value):
-        return _knows_moment(value, context)
+    if _MOMENT.fullmatch(value) or (digits and not _DIGITS.search(_without_measures(value))):
+        return all(_knows_measure(one, value, context) for one in quantities(value))
     if "@" in value:
         # A customer may spell an address out, but one pieced together from the sources is a guess.
         said = squash(context.conversation)
-        return context.holds_squashed(squash(value)) or all(
-            squash(part) in said for part in re.split("[@.]", value)
-        )
+        return context.holds(value, squash) or all(squash(part) in said for part in re.split("[@.]", value))
     if argument & _CODES and max(map(len, digits)) <= 2:
-        return context.holds_squashed(squash(value))
+        return context.holds(value, squash)
     joined = "".join(digits)
     # A prefix may be added to a number, and a country code to a phone number.
-    if len(joined) >= 10 and context.holds_squashed(joined[-9:]):
+    if len(joined) >= 10 and context.holds(joined[-9:], squash):
         return True
     return all(
-        context.holds_squashed(run.lstrip("0")) if len(run) > 2 else knows_number(run, context)
+        context.holds(run.lstrip("0"), squash) if len(run) > 2 else knows_number(run, context)
         for run in digits
     )
 
 
-def _knows_moment(value: str, context: CallContext) -> bool:
+def _knows_measure(given: Quantity, value: str, context: CallContext) -> bool:
     """A date or time is only doubted when the customer spelt one out, and this is another."""
-    for moment in quantities(value):
-        named = [quantity for quantity in context.said if quantity.unit == moment.unit]
-        if moment.unit == "date":
-            days = {int(quantity.written) % 100 for quantity in context.said if quantity.unit in ("date", "")}
-            if 0 in days or int(moment.value) % 100 in days or _RELATIVE_DAY.search(context.conversation):
-                continue
-            if named and not context.holds(value[:10]):
-                return False
+    named = [quantity for quantity in context.said if quantity.unit == given.unit]
+    if given.unit == "date":
+        days = {int(quantity.written) % 100 for quantity in context.said if quantity.unit in ("date", "")}
+        month, day = divmod(int(given.value) % 10_000, 100)
+        days_match = days & {0, day, month if "/" in value else day}  # Countries differ on which comes first.
+        is_relative = _RELATIVE_DAY.search(context.conversation)
+        return bool(not named or days_match or is_relative or context.holds(value[:10]))
+    if given.unit == "time":
+        hours = {quantity.written % 12 for quantity in context.said if not quantity.unit}
+        same = any(quantity.value % 720 == given.value % 720 for quantity in named)
+        shifted = any(quantity.unit == "s" for quantity in context.said)
         # With a date, the time may be in another zone or stand for the whole day.
-        elif moment.unit == "time" and named and "-" not in value:
-            hours = {quantity.written % 12 for quantity in context.said if not quantity.unit}
-            same = any(quantity.value % 720 == moment.value % 720 for quantity in named)
-            shifted = any(quantity.unit == "s" for quantity in context.said)
-            if not same and not shifted and moment.value // 60 % 12 not in hours:
-                return False
-    return True
+        return not named or "-" in value or same or shifted or given.value // 60 % 12 in hours
+    return bool(_MOMENT.fullmatch(value)) or knows_number(given.written, context)
