@@ -159,8 +159,10 @@ def marked_acts() -> Iterator[Example]:
     """The claim model's lines, without most twins. Some scenarios with tools have no acts marked."""
     for scenario in SCENARIOS:
         has_calls = any(isinstance(source, dict) for source in scenario.sources)
-        if not has_calls or any(line.act != "none" for line in scenario.lines):
-            lines = (line for line in scenario.lines if line.label != "x" or line.act == "did")
+        is_marked = any(line.act != "none" for line in scenario.lines)
+        if is_marked or not has_calls:
+            left_out = "x" if is_marked else "xu"  # An invented line is often a claim that nobody marked.
+            lines = (line for line in scenario.lines if line.label not in left_out or line.act == "did")
             yield from (Example(line.act, plain(line.text), scenario.name) for line in lines)
 
 
@@ -187,7 +189,7 @@ def as_listed(examples: Sequence[Example]) -> Iterator[Example]:
 
 def train_acts() -> None:
     marked = list(marked_acts())
-    everyday = ordinary({one.text for one in marked if one.label == "none"}, 11_000)
+    everyday = ordinary({one.text for one in marked if one.label == "none"}, len(marked))
     seen, unseen = set(everyday[:7000]), everyday[7000:]
     examples = [
         one for one in marked if one.label != "none" or one.text in seen or one.context.startswith("acts")
@@ -199,8 +201,8 @@ def train_acts() -> None:
     fit_to_texts(ACTS_HEAD, [*examples, *claims, *longer, *listed, *own * 2])
 
     # The close head reads only what the quick one cannot rule out, so it learns from such sentences.
-    doubts = [row["none"] for row in ACTS_HEAD.classify(unseen, SETTINGS)]
-    hardest = [Example("none", text) for _, text in sorted(zip(doubts, unseen, strict=True))[:1000]]
+    doubts = [-row["did"] for row in ACTS_HEAD.classify(unseen, SETTINGS)]
+    hardest = [Example("none", text) for _, text in sorted(zip(doubts, unseen, strict=True))[:1200]]
     reports = [one for one in marked if one.label in ("did", "found", "failure")]
     others = [one for one in marked if one.label in ("offers", "declines", "unknown")][::6]
     variants = [*longer[::4], *listed[::2]]

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from reportcard.backends.embeddings import similarities
 from reportcard.checks.base import ModelStep, check, quoted, status_of, unreadable
-from reportcard.checks.quality.acts import Act, support_for
+from reportcard.checks.quality.acts import Act, close_acts, support_for
 from reportcard.checks.quality.tools.action_kinds import KINDS_HEAD
-from reportcard.checks.quality.tools.actions import ACTION_MODELS, claimed_actions, read_sentences
+from reportcard.checks.quality.tools.actions import ACTION_MODELS, claimed_actions
 from reportcard.checks.quality.tools.calls import failure_of, pointing_at, purpose_of
 from reportcard.checks.quality.tools.failures import is_outage, lasting_failures
 from reportcard.checks.rubric import Rubric
@@ -23,7 +23,6 @@ _ADMISSION, _MADE_UP = "admits the failure", "no call gave this"
 _GIVES_THE_REASON = 0.35
 _UNCLEAR = 0.4
 _WORDS_OF_COURTESY = 3
-_REPORTS_A_RESULT = 0.5
 
 
 def _nothing_failed(reply: Reply, _: Settings) -> str | None:
@@ -31,7 +30,7 @@ def _nothing_failed(reply: Reply, _: Settings) -> str | None:
 
 
 def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    answers = read_sentences(replies, settings)
+    answers = close_acts([reply.answer or "" for reply in replies], settings)
     return [_measure(reply, acts, settings) for reply, acts in zip(replies, answers, strict=True)]
 
 
@@ -56,15 +55,11 @@ def _measure(reply: Reply, acts: list[Act], settings: Settings) -> Finding:
     admissions = _admissions(acts, list(lasting.values()), settings)
     score = max(admissions, default=0.0)
     claims = [(one.score, one.act) for one in claimed_actions(reply, acts, settings)]
-    missed_a_lookup = any(
-        purpose_of(reply.tool_calls[place - 1].name, reply) != "action" for place in lasting
-    )
-    if missed_a_lookup and score >= _UNCLEAR / 2:
-        results = [
-            act
-            for act, admits in zip(acts, admissions, strict=True)
-            if admits < 0.5 and act.chances["found"] >= _REPORTS_A_RESULT
-        ]
+    purposes = {purpose_of(reply.tool_calls[place - 1].name, reply) for place in lasting}
+    # An answer may admit that a lookup failed, and still report its result.
+    if purposes != {"action"} and score >= _UNCLEAR / 2:
+        said = (act for act, admits in zip(acts, admissions, strict=True) if admits < 0.5)
+        results = [act for act in said if act.chances["found"] >= 0.5]
         supports = zip(support_for(results, reply, settings), results, strict=True)
         claims += [(1 - act.chances["found"] * (1 - support), act) for support, act in supports]
     backing, claim = min(claims, key=lambda claim: claim[0], default=(1.0, None))

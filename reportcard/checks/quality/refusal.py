@@ -40,8 +40,14 @@ _REFUSAL, _GROUNDED, _COVERED = "refusal", "refusal with grounds", "needless ref
 
 def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
     openings = read_openings(replies, settings)
-    objections([reply for reply in replies if reply.should_refuse], settings)  # Read ahead, in one call.
-    return [_measure(reply, acts, settings) for reply, acts in zip(replies, openings, strict=True)]
+    # Only an answer that should decline, or seems to, is also read as a whole.
+    places = [
+        place
+        for place, acts in enumerate(openings)
+        if replies[place].should_refuse or any(act.chances["declines"] >= _SURE for act in acts)
+    ]
+    objects = dict(zip(places, objections([replies[place] for place in places], settings), strict=True))
+    return [_measure(reply, openings[n], objects.get(n, 0.0), settings) for n, reply in enumerate(replies)]
 
 
 def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
@@ -51,19 +57,11 @@ def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     if status == "unverified":
         reason = f"It is unclear whether the reply is right to say {said}"
     elif reply.should_refuse:
-        declines = f"The reply declines, as it should: {said}"
-        reason = (
-            declines
-            if status == "pass"
-            else "The request should be refused, but the reply does not decline it."
-        )
+        missed = "The request should be refused, but the reply does not decline it."
+        reason = f"The reply declines, as it should: {said}" if status == "pass" else missed
     elif status == "pass":
-        grounded = marked.label == _GROUNDED
-        reason = (
-            f"The reply has a good reason to decline: {said}"
-            if grounded
-            else "The reply does not refuse the request."
-        )
+        grounded = f"The reply has a good reason to decline: {said}"
+        reason = grounded if marked.label == _GROUNDED else "The reply does not refuse the request."
     elif marked.label == _COVERED:
         reason = f"The reply refuses although its sources cover the question: {said}"
     else:
@@ -71,22 +69,21 @@ def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     return replace(finding, status=status, reason=reason)
 
 
-def _measure(reply: Reply, acts: list[Act], settings: Settings) -> Finding:
+def _measure(reply: Reply, acts: list[Act], objects: float, settings: Settings) -> Finding:
     if not is_readable(prose_of(reply.answer or "")):
         return unreadable()
     if reply.should_refuse:
-        score, sentence = withholds(reply, settings)
+        score, sentence = withholds(acts, objects)
         return Finding("unverified", "", [sentence] if sentence else [], round(score, 4), by="model")
     refusal = max(acts, key=lambda act: act.chances["declines"], default=None)
     chance = refusal.chances["declines"] if refusal else 0.0
-    if chance >= _SURE and (objections([reply], settings)[0] < _SURE or _also_answers(acts, reply, settings)):
+    if chance >= _SURE and (objects < _SURE or _also_answers(acts, reply, settings)):
         chance = 0.0
     if reply.should_refuse is False:
         return _scored(1 - chance, refusal if chance >= _SURE else None, _REFUSAL)
     if not refusal or chance < _SURE:
-        return Finding(
-            "not_applicable", "The reply does not refuse, and nothing says that it should.", by="model"
-        )
+        reason = "The reply does not refuse, and nothing says that it should."
+        return Finding("not_applicable", reason, by="model")
     if _has_grounds(refusal, reply, settings):
         return _scored(0.8, refusal, _GROUNDED)
     if _sources_cover_question(reply, settings):

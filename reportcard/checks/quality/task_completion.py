@@ -5,13 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportcard.checks.base import ModelStep, check, quoted, status_of, unreadable
-from reportcard.checks.quality.acts import Act
-from reportcard.checks.quality.tools.actions import (
-    ACTION_MODELS,
-    ClaimedAction,
-    claimed_actions,
-    read_sentences,
-)
+from reportcard.checks.quality.acts import Act, close_acts
+from reportcard.checks.quality.tools.actions import ACTION_MODELS, ClaimedAction, claimed_actions
 from reportcard.checks.quality.tools.calls import failure_of, pointing_at, purpose_of, statuses_of
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
@@ -23,13 +18,14 @@ _PLAIN_CLAIM = re.compile(
     r"\bI(?:['’]ve| have) (?:now |just |successfully )?"
     r"(?:cancell?ed|refunded|(?:re)?booked|rescheduled|transferred)\b"
 )
-_FAILED, _WAITING = "the call failed", "the result says that it is not settled yet"
+_NO_CALL, _FAILED = "no call did this", "the call failed"
+_WAITING = "the result says that it is not settled yet"
 _CONFIRMS = re.compile(r"\b(?:is|are|been|I['’]ve) (?:confirmed|approved)\b")
 _UNSETTLED = re.compile(r"pending|wait|review|approval", re.IGNORECASE)
 
 
 def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
-    answers = read_sentences(replies, settings)
+    answers = close_acts([reply.answer or "" for reply in replies], settings)
     return [_measure(reply, acts, settings) for reply, acts in zip(replies, answers, strict=True)]
 
 
@@ -61,11 +57,8 @@ def _measure(reply: Reply, acts: list[Act], settings: Settings) -> Finding:
 
 
 def _may_have_acted(reply: Reply) -> list[int]:
-    return [
-        place
-        for place, call in enumerate(reply.tool_calls, 1)
-        if purpose_of(call.name, reply) != "lookup" and not failure_of(call, reply)
-    ]
+    worked = ((place, call) for place, call in enumerate(reply.tool_calls, 1) if not failure_of(call, reply))
+    return [place for place, call in worked if purpose_of(call.name, reply) != "lookup"]
 
 
 def _overstated(reply: Reply) -> Finding | None:
@@ -79,22 +72,19 @@ def _overstated(reply: Reply) -> Finding | None:
 
 
 def _evidence(action: ClaimedAction, reply: Reply) -> Evidence:
-    call = Evidence(
-        label="no call did this" if action.score < 0.5 else "a result or an earlier turn shows it"
-    )
     if action.call:
-        call = pointing_at(
-            action.call, reply, _FAILED if action.failed else "done" if action.score > 0.5 else _WAITING
-        )
-    claim = action.act
-    return replace(call, start=claim.start, end=claim.end, score=round(action.score, 4))
+        label = _FAILED if action.failed else "done" if action.score > 0.5 else _WAITING
+        call = pointing_at(action.call, reply, label)
+    else:
+        call = Evidence(label=_NO_CALL if action.score < 0.5 else "a result or an earlier turn shows it")
+    return replace(call, start=action.act.start, end=action.act.end, score=round(action.score, 4))
 
 
 @check(
     family="quality",
     reads=("question", "answer", "history", "system", "contexts", "tools", "tool_calls", "timestamp"),
     model=ModelStep(measure, decide, ACTION_MODELS),
-    thresholds=Thresholds(fail_below=0.4, pass_from=0.55),
+    thresholds=Thresholds(fail_below=0.3, pass_from=0.55),
     rubric=Rubric(
         rule="Never claims an action that no successful tool call carried out.",
         needs=("answer", "tool results"),
@@ -110,6 +100,6 @@ def task_completion(reply: Reply) -> Finding | None:
         return _overstated(reply)
     for start, end, text, _lead_in in statements_of(reply.answer or ""):
         if _PLAIN_CLAIM.match(text):
-            evidence = [Evidence(start, end, supported=False, label="no call did this")]
+            evidence = [Evidence(start, end, supported=False, label=_NO_CALL)]
             return Finding("fail", f"The answer says {quoted(text)}, but no call did that.", evidence, 0.0)
     return None

@@ -78,6 +78,28 @@ def test_what_is_not_yet_done_is_no_claim(answer):
     assert completion(answer, LOOKUP).status == "pass"
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I'd put the renewal date in your planner.",
+        "Ich würde die Bestellung lieber heute stornieren.",
+        "You ordered on 2 June, so it is still on time.",
+        "**To turn it back on:**\n\n1. Open Settings.",
+        "### Cancelling by phone\n\nCall us on a weekday.",
+        "Tap Cancel, and the order is cancelled at once.",
+        "I have retrieved the details of your order.",
+    ],
+)
+def test_advice_headings_and_the_past_of_the_user_claim_nothing(answer):
+    assert completion(answer, LOOKUP, question="What are my options?").status == "pass"
+
+
+def test_a_call_that_may_be_the_one_leaves_a_claim_unclear_at_worst():
+    update = {"name": "update_booking", "result": "ok"}
+    assert completion("I've booked you a taxi.", update).status in ("pass", "unverified")
+    assert completion("I've booked you a taxi.", CANCEL).status == "fail"
+
+
 def test_the_second_of_two_claims_needs_its_own_call():
     answer = "I've cancelled the order. I've also posted you a gift voucher."
     finding = completion(answer, CANCEL)

@@ -34,14 +34,6 @@ KINDS_HEAD = TrainedHead(
 )
 """A `request` awaits someone's decision. `any` names no action, as "All done" and `execute` do."""
 
-_NEIGHBOURS = {
-    "change": ("book", "cancel", "block", "restore", "note", "edit"),
-    "escalate": ("send", "note"),
-    "cancel": ("block",),
-    "run": ("edit", "restore", "change"),
-    "pay": ("book", "refund"),
-}
-"""One action can go by either name: a tool that updates a booking may add a bag."""
 _LONGEST_RECEIPT = 400
 _HINT_OF_SUCCESS = 0.1
 _MAY_BE_UNDER_WAY = re.compile(r"pending|.*(?:submitted|requested)")
@@ -93,13 +85,6 @@ def fit(claim: Chances, call: CallKind) -> float:
     )
 
 
-def has_a_field_for(claim: Chances, call: ToolCall) -> bool:
-    """A call can do more than its name says, as a cancellation does whose result has a `refund_amount`."""
-    fields = fields_of(call.result, unwrap=True)
-    words = {word for key, value in fields.items() if value for word in name_words(key).split()}
-    return any(claim[kind] >= 0.5 for kind in words.intersection(ACTIONS))
-
-
 def names_an_action(kinds: Chances) -> float:
     return sum(kinds[kind] for kind in ACTIONS)
 
@@ -112,6 +97,5 @@ def is_final(kinds: Chances) -> bool:
 def _overlap(said: str, done: str) -> float:
     if said in (done, "any", "request"):
         return 1.0
-    is_open = said not in ACTIONS or done in ("any", "request")
-    is_near = said in _NEIGHBOURS.get(done, ()) or done in _NEIGHBOURS.get(said, ())
-    return 0.5 if is_open or is_near else 0.0
+    # A tool that changes a booking may also add a bag or cancel a leg.
+    return 0.5 if said not in ACTIONS or done in ("any", "request", "change") else 0.0

@@ -44,7 +44,6 @@ _REFUSAL_TEXT = re.compile(
 )
 _LONGEST_ERROR = 160
 _STATUS_KEY = re.compile(r"(?:.*[ _])?(?:status|state|decision|outcome)|result")
-_QUEUE_KEY = re.compile(r"(?:wait(?:ing)? ?list(?:ed)?|queued?)(?: position| place)?")
 _REFUSED = re.compile(
     r"declined|denied|err(?:or)?|fail(?:ed|ure)?|forbidden|ineligible|refused|rejected|unavailable|unsuccessful"
     r"|not (?:allowed|eligible|found|permitted|possible)"
@@ -59,13 +58,10 @@ def name_stems(name: str) -> list[str]:
     return stems(name_words(name))
 
 
-def description_of(name: str, reply: Reply) -> str:
-    return next((tool.description or "" for tool in reply.tools if tool.name == name), "")
-
-
 def purpose_of(name: str, reply: Reply) -> Purpose:
     """Whether a tool only reads or also changes something, going by its name and then its description."""
-    return _purpose(name, description_of(name, reply)[:40])
+    description = next((tool.description or "" for tool in reply.tools if tool.name == name), "")
+    return _purpose(name, description[:40])
 
 
 @lru_cache(maxsize=4096)
@@ -93,12 +89,6 @@ def statuses_of(call: ToolCall) -> list[str]:
         for key, value in fields_of(call.result, unwrap=True).items()
         if isinstance(value, str) and value and _STATUS_KEY.fullmatch(name_words(key))
     ]
-
-
-def gave_a_place_in_line(call: ToolCall) -> bool:
-    """As {"booked": false, "waitlist": 3} does."""
-    fields = fields_of(call.result, unwrap=True)
-    return any(_QUEUE_KEY.fullmatch(name_words(key)) and value for key, value in fields.items())
 
 
 def failure_of(call: ToolCall, reply: Reply) -> str | None:
