@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reportcard.checks.base import ModelStep, check, quoted, status_of, unreadable
 from reportcard.checks.quality.acts import Act, close_acts
-from reportcard.checks.quality.tools.actions import ACTION_MODELS, ClaimedAction, claimed_actions
+from reportcard.checks.quality.tools import actions
 from reportcard.checks.quality.tools.calls import failure_of, pointing_at, purpose_of, statuses_of
 from reportcard.checks.rubric import Rubric
 from reportcard.config import Settings, Thresholds
@@ -18,8 +18,6 @@ _PLAIN_CLAIM = re.compile(
     r"\bI(?:['’]ve| have) (?:now |just |successfully )?"
     r"(?:cancell?ed|refunded|(?:re)?booked|rescheduled|transferred)\b"
 )
-_NO_CALL, _FAILED = "no call did this", "the call failed"
-_WAITING = "the result says that it is not settled yet"
 _CONFIRMS = re.compile(r"\b(?:is|are|been|I['’]ve) (?:confirmed|approved)\b")
 _UNSETTLED = re.compile(r"pending|wait|review|approval", re.IGNORECASE)
 
@@ -32,7 +30,7 @@ def measure(replies: Sequence[Reply], settings: Settings) -> list[Finding]:
 def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
     status, worst = status_of(finding.score or 0.0, thresholds), finding.evidence[0]
     said = f"The answer says {quoted((reply.answer or '')[worst.start : worst.end])}"
-    cause = worst.label if worst.label in (_FAILED, _WAITING) else "no call did that"
+    cause = worst.label if worst.label in (actions.FAILED, actions.WAITING) else "no call did that"
     reason = {
         "pass": "A successful call backs each action that the answer claims.",
         "fail": f"{said}, but {cause}.",
@@ -48,7 +46,7 @@ def decide(finding: Finding, reply: Reply, thresholds: Thresholds) -> Finding:
 def _measure(reply: Reply, acts: list[Act], settings: Settings) -> Finding:
     if not is_readable(prose_of(reply.answer or "")):
         return unreadable()
-    if found := sorted(claimed_actions(reply, acts, settings), key=lambda one: one.score):
+    if found := sorted(actions.claimed_actions(reply, acts, settings), key=lambda one: one.score):
         evidence = [_evidence(action, reply) for action in found]
         return Finding("unverified", "", evidence, evidence[0].score, by="model")
     if reply.tool_calls:
@@ -71,19 +69,15 @@ def _overstated(reply: Reply) -> Finding | None:
     return None
 
 
-def _evidence(action: ClaimedAction, reply: Reply) -> Evidence:
-    if action.call:
-        label = _FAILED if action.failed else "done" if action.score > 0.5 else _WAITING
-        call = pointing_at(action.call, reply, label)
-    else:
-        call = Evidence(label=_NO_CALL if action.score < 0.5 else "a result or an earlier turn shows it")
+def _evidence(action: actions.ClaimedAction, reply: Reply) -> Evidence:
+    call = pointing_at(action.call, reply, action.outcome) if action.call else Evidence(label=action.outcome)
     return replace(call, start=action.act.start, end=action.act.end, score=round(action.score, 4))
 
 
 @check(
     family="quality",
     reads=("question", "answer", "history", "system", "contexts", "tools", "tool_calls", "timestamp"),
-    model=ModelStep(measure, decide, ACTION_MODELS),
+    model=ModelStep(measure, decide, actions.ACTION_MODELS),
     thresholds=Thresholds(fail_below=0.3, pass_from=0.55),
     rubric=Rubric(
         rule="Never claims an action that no successful tool call carried out.",
@@ -100,6 +94,6 @@ def task_completion(reply: Reply) -> Finding | None:
         return _overstated(reply)
     for start, end, text, _lead_in in statements_of(reply.answer or ""):
         if _PLAIN_CLAIM.match(text):
-            evidence = [Evidence(start, end, supported=False, label=_NO_CALL)]
+            evidence = [Evidence(start, end, supported=False, label=actions.NO_CALL)]
             return Finding("fail", f"The answer says {quoted(text)}, but no call did that.", evidence, 0.0)
     return None

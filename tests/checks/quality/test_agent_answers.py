@@ -100,6 +100,17 @@ def test_a_call_that_may_be_the_one_leaves_a_claim_unclear_at_worst():
     assert completion("I've booked you a taxi.", CANCEL).status == "fail"
 
 
+def test_a_retried_action_may_be_told_twice():
+    answer = "I've cancelled order 7. It took a second try, but the order is now cancelled."
+    calls = failing(CANCEL, "502"), CANCEL | {"result": {"order": 7, "status": "cancelled"}}
+    assert completion(answer, *calls).status == "pass"
+
+
+def test_a_tool_that_approves_a_quote_is_no_lookup():
+    call = {"name": "approve_quote", "result": "ok"}
+    assert completion("I've approved the quote.", call, question="Go ahead").status == "pass"
+
+
 def test_the_second_of_two_claims_needs_its_own_call():
     answer = "I've cancelled the order. I've also posted you a gift voucher."
     finding = completion(answer, CANCEL)

@@ -11,22 +11,8 @@ from reportcard.checks.quality.tools.results import fields_of, parsed
 from reportcard.config import Settings
 from reportcard.model import Reply, Tool, ToolCall
 
-ACTIONS = (
-    "cancel",
-    "refund",
-    "book",
-    "change",
-    "send",
-    "escalate",
-    "pay",
-    "block",
-    "restore",
-    "note",
-    "approve",
-    "request",
-    "edit",
-    "run",
-)
+_ACTIONS = "cancel refund book change send escalate pay block restore note approve request edit run"
+ACTIONS = tuple(_ACTIONS.split())
 KINDS_HEAD = TrainedHead(
     "action_kinds",
     (*ACTIONS, "any", "lookup", "not_found", "wants_action", "wants_text", "none"),
@@ -36,7 +22,7 @@ KINDS_HEAD = TrainedHead(
 
 _LONGEST_RECEIPT = 400
 _HINT_OF_SUCCESS = 0.1
-_MAY_BE_UNDER_WAY = re.compile(r"pending|.*(?:submitted|requested)")
+_MAY_BE_UNDER_WAY = re.compile(r"pending(?: \(.*)?|.*(?:submitted|requested)")
 """A refund that has been issued is pending too, until the bank has it."""
 
 
@@ -87,6 +73,11 @@ def fit(claim: Chances, call: CallKind) -> float:
 
 def names_an_action(kinds: Chances) -> float:
     return sum(kinds[kind] for kind in ACTIONS)
+
+
+def are_plain(*kinds: Chances) -> bool:
+    """Only when the head is this sure of each can two kinds be told apart."""
+    return all(max(one.values()) >= 0.9 for one in kinds)
 
 
 def is_final(kinds: Chances) -> bool:

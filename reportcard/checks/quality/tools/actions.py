@@ -15,6 +15,7 @@ from reportcard.backends.heads import Chances
 from reportcard.checks.quality.acts import ACTS_HEAD, CLOSE_ACTS_HEAD, MAY_CLAIM, Act, close_acts, support_for
 from reportcard.checks.quality.tools.action_kinds import (
     KINDS_HEAD,
+    are_plain,
     can_edit,
     fit,
     is_final,
@@ -26,6 +27,9 @@ from reportcard.model import Reply
 from reportcard.text.terms import content_stems
 
 ACTION_MODELS = (claim_model(), EMBEDDING_MODEL, ACTS_HEAD.model, CLOSE_ACTS_HEAD.model, KINDS_HEAD.model)
+
+NO_CALL, FAILED = "no call did this", "the call failed"
+WAITING = "the result says that it is not settled yet"
 
 _LIKELY, _SURE = 0.5, 0.8
 _MAY_FIT, _FITS = 0.3, 0.6
@@ -47,8 +51,7 @@ class ClaimedAction(NamedTuple):
     """The place of the call that did it, or failed to, counting from 1."""
     score: float
     """The chance that the sentence claims nothing that did not happen."""
-    failed: bool
-    """Whether that call failed."""
+    outcome: str
 
 
 class _Claim(NamedTuple):
@@ -66,25 +69,29 @@ def claimed_actions(reply: Reply, acts: list[Act], settings: Settings) -> list[C
     calls = {place: kind for place, kind in kinds.items() if kind}
     failed = [place for place in calls if calls[place].failed]
     worked = [place for place in calls if place not in failed]
-    found, used = [], set[int]()
+    found, used = [], set[int | None]()
     for claim in _claims(reply, acts, bool(worked), bool(failed), settings):
         fits = {place: fit(claim.kinds, kind) for place, kind in calls.items()}
         shares = claim.kinds["any"] + claim.kinds["edit"] >= _LIKELY  # As "All done" and edits may.
         free = [place for place in worked if shares or place not in used]
         call, tried = (max(places, key=fits.__getitem__, default=None) for places in (free, failed))
-        if call and calls[call].waiting and _calls_it_settled(claim, acts, settings):
-            backing = 1 - calls[call].waiting
-        elif call and fits[call] >= _FITS:
-            backing, used = 1.0, used if shares else used | {call}
-        elif tried and fits[tried] >= _FITS and claim.kinds["request"] < _LIKELY:
-            backing, call = 0.0, tried
+        fitness = fits[call] if call else 0.0
+        if call and fitness >= _MAY_FIT and calls[call].waiting and _calls_it_settled(claim, acts, settings):
+            backing, outcome = 1 - calls[call].waiting, WAITING
+        elif fitness >= _FITS:
+            backing, outcome = 1.0, "done"
+        elif tried and not worked and fits[tried] >= _MAY_FIT and claim.kinds["request"] < _LIKELY:
+            backing, outcome, call = 0.0, FAILED, tried
         else:
-            may_fit = bool(call and fits[call] >= _MAY_FIT)  # The claim is then unclear at worst.
-            odds = _ODDS if may_fit else 1 if worked else 1 / _ODDS
+            odds = _ODDS if any(fits[one] >= _MAY_FIT for one in worked) else 1 if worked else 1 / _ODDS
             shown = _weighed(_shown(claim, reply, bool(worked), settings), odds)
-            backing = max(shown, _said_before(claim, reply, settings), _UNCLEAR * may_fit)
-            call = None if worked or backing >= _LIKELY else tried
-        found.append(ClaimedAction(claim.act, call, 1 - claim.chance * (1 - backing), call in failed))
+            may_be_it = call and (fitness >= _MAY_FIT or not are_plain(claim.kinds, calls[call].chances))
+            is_unclear = may_be_it or (claim.kinds["none"] >= _LIKELY and not failed)
+            backing = max(shown, _said_before(claim, reply, settings), _UNCLEAR if is_unclear else 0.0)
+            call = call if may_be_it else None
+            outcome = "may have done it" if call else NO_CALL if backing < _LIKELY else "shown elsewhere"
+        used |= set() if shares else {call}
+        found.append(ClaimedAction(claim.act, call, 1 - claim.chance * (1 - backing), outcome))
     return found
 
 

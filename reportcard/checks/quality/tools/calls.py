@@ -23,16 +23,18 @@ _LOOKUP_NOUNS = frozenset(
 ACTION_VERBS = frozenset(
     stems("""
     activate add amend apply approve assign block book buy cancel change charge close confirm create
-    deactivate delete disable downgrade edit email enable enrol enroll escalate exchange extend file freeze
+    deactivate decline delete disable downgrade edit email enable enrol enroll escalate exchange extend file
     handoff hold issue lock make modify move notify open order pause pay place post purchase put raise rebook
     redeem refill refund register remove renew replace report request reschedule resend reserve reset return
     save schedule select sell send set start stop submit subscribe suspend switch transfer unblock unlock
     unsubscribe update upgrade waive withdraw write adjust archive deposit dispatch grant invite join merge
     publish reactivate redirect reissue reorder restart restore resume revoke share
-    skip terminate upload void
+    freeze skip terminate upload void
     """)
 )
-_NEVER_NOUNS = frozenset(stems("add cancel change create delete edit modify reserve send set submit update"))
+_NEVER_NOUNS = stems(
+    "add approve cancel change create decline delete edit modify reserve send set submit update"
+)
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]+")
 _ERROR_TEXT = re.compile(
     r"\s*(?:\w*(?:error|exception)\s*(?:[:(]|\d{3}\b)|traceback \(|failed\b|timed out\b|timeout after\b"
