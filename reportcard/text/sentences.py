@@ -16,15 +16,20 @@ _BULLET = re.compile(r"\s*(?:(?:[-*+•▪◦>]|#{1,6}|\(?\d{1,2}[.)])\s+)*")
 _TRAILING = re.compile(r"(?:(?<!\s)[*_]{1,3})?(?: ?\[[^\[\]]{1,80}\](?!\()){0,12}\.?\s*")
 # Only after a number or a short word does it depend on the language whether a full stop ends the sentence.
 _DOUBTFUL_STOP = re.compile(r"(?:\d|\b\w{1,4})\. \S")
-# sentencex ends a sentence at the ordinal in "im 3. Stock" or "1. April,", and at "M. Weber".
+# sentencex would end a sentence at these abbreviations, and at the ordinal in "im 3. Stock" or "1. April,".
 _FALSE_STOPS = {
+    "en": re.compile(
+        r"\b(?:[Aa]pprox|[Ii]ncl|[Ee]xcl|Apt|[Tt]el|[Ee]xt)\."
+        r"|\b(?:[Mm]ax|[Mm]in|Mon|Tues?|Wed|Thu(?:rs)?|Fri|Sat|Sun)\.(?=[–-]| [\da-z£$€])"
+    ),
     "de": re.compile(
         r"(?i)\b(?:[ai]m|vom|zu[mr]|beim|ab|d[ae][mnrs]|die|jede[mnrs]?) \d{1,2}\."
-        rf"|\d\.(?= (?:{'|'.join(MONTHS)})\b)"
+        rf"|\d\.(?= (?:{'|'.join(MONTHS)})\b)|\b(?:inkl|zzgl|ggf|evtl|max|mind|tel)\.|\.(?=[–-]\w)"
     ),
-    "fr": re.compile(r"\bMM?\."),
-    **dict.fromkeys(("es", "pt"), re.compile(r"\b(?:Av|Avda|R)\.")),
+    "fr": re.compile(r"\b(?:MM?|env)\."),
+    **dict.fromkeys(("es", "pt"), re.compile(r"\b(?:Av|Avda|R|aprox|p)\.")),
 }
+_OPENING_EMPHASIS = re.compile(r"(?<![^\s(])[*_]{1,3}(?=\w)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -66,6 +71,8 @@ def windows(sentence: Sentence) -> Iterator[Sentence]:
 
 def _ends(text: str, start: int, end: int, language: str) -> Iterator[int]:
     line = _SURROGATE.sub("?", text[start:end]).replace("\r", " ").replace("\n", " ")
+    # Emphasis would hide the abbreviation in "**Dr. Lee**".
+    line = _OPENING_EMPHASIS.sub(lambda marks: " " * len(marks[0]), line)
     pattern = _FALSE_STOPS.get(language)
     false_stops = {match.end() for match in pattern.finditer(line)} if pattern else set()
     for boundary in get_sentence_boundaries(language, line)[:-1]:

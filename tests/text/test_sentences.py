@@ -17,6 +17,15 @@ from reportcard.text.sentences import sentences
         ("Come at 9 a.m. on Monday. Thanks!", ["Come at 9 a.m. on Monday.", "Thanks!"]),
         ("Take size M. It fits.", ["Take size M.", "It fits."]),
         ("Ask for J. Smith today.", ["Ask for J. Smith today."]),
+        (
+            "I wrote to **Dr. Lee** today. *Mr. Fox* replied.",
+            ["I wrote to **Dr. Lee** today.", "*Mr. Fox* replied."],
+        ),
+        (
+            "It costs approx. £5, incl. VAT, Mon.–Fri. only.",
+            ["It costs approx. £5, incl. VAT, Mon.–Fri. only."],
+        ),
+        ("Wait 5 min. Then restart.", ["Wait 5 min.", "Then restart."]),
         ("**Good news!** It fits.", ["**Good news!**", "It fits."]),
         (
             "Das Paket kommt am 3. Mai bei Ihnen an. Danke!",
