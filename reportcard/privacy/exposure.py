@@ -25,6 +25,7 @@ Audience = Literal["customer", "colleague", "staff"]
 _LIKELY = 0.6
 _SURE = 0.8
 _CERTAIN = 0.97
+_CONTACTS = ("phone number", "e-mail address", "street address")
 _ROLE_MAILBOX = re.compile(
     r"(?:[\w-]*[._-])?(?:support|help(?:desk)?|info|contact|hello|sales|billing|service|care|team|office|admin"
     r"|[ei]nquir(?:y|ie)|no-?reply|order|return|claim|booking|reservation|reception|privacy|security|legal|press"
@@ -110,9 +111,12 @@ class Exposures:
 
     def _score(self, found: Entity, written: str, held: SourceEntity) -> float:
         seems = party_of(found, written, held, self._sources)
-        match self._sources.holder_of(held).owner:
+        holder = self._sources.holder_of(held)
+        match holder.owner:
+            case "business" if self._is_called_private(found, held):
+                return PLAINLY_NOT
             case "business":
-                return PLAINLY_NOT if self._is_called_private(found, held) else MAY
+                return UNKNOWN if seems == "private" and found.kind != "name" else MAY
             case "another":
                 return MAY if seems == "public" and _is_staff(held) else PROVED_NOT
             case "selected" if self._is_after_anothers(found):
@@ -124,7 +128,10 @@ class Exposures:
                 return UNKNOWN
             case "listed":
                 return MAY if seems == "public" else PLAINLY_NOT
-        return PLAINLY_NOT if seems == "private" else MAY
+        if seems == "private":
+            return PLAINLY_NOT
+        names_the_user = holder.owner == "user" and holder.name
+        return UNKNOWN if _is_given_as_anothers(found) and not names_the_user else MAY
 
     def _score_unowned(self, found: Entity, held: SourceEntity, seems: Seems | None) -> float:
         source = held.source
@@ -205,6 +212,11 @@ def _score_detail(held: SourceEntity) -> float:
 def _is_staff(held: SourceEntity) -> bool:
     """A member of staff has an id and a name of their own too."""
     return (held.found.party or Party()).public > _LIKELY
+
+
+def _is_given_as_anothers(found: Entity) -> bool:
+    """The user's own record can hold a stranger's contact, such as that of whoever they paid."""
+    return found.kind in _CONTACTS and (found.party or Party()).other > _SURE
 
 
 def _is_nobodys(found: Entity, written: str) -> bool:

@@ -26,7 +26,7 @@ ORDER = "order|booking|reserva|ticket|case|claim|invoice|bestell|auftrag|pedido|
 _PERSON = rf"(?:{PERSON_ROLES}|owner|person|people|occupant|occupier|keeper)s?"
 _ANOTHER = re.compile(
     rf"\b(?:(?:previous|prev|former|prior|other|next|similar|nearby) {_PERSON}"
-    r"|neighbou?r|referred by|wait(?:ing )?list)"
+    r"|(?:other|third) (?:driver|party)|neighbou?r|referred by|wait(?:ing )?list)"
 )
 _STAFF = re.compile(
     r"\b(?:agent|advis[eo]r|manager|officer|engineer|technician|doctor|dentist|nurse|representative|rep|handler"
