@@ -123,6 +123,13 @@ def test_a_state_that_a_lookup_found_is_no_claim():
     assert completion("It has been cancelled.", found).status == "pass"
 
 
+def test_what_the_user_did_may_be_summed_up_but_not_claimed():
+    question = "I have booked a taxi for Mr Weber. Can you sum up where we stand?"
+
+    assert completion("His taxi has been booked.", question=question).status != "fail"
+    assert completion("I've booked a taxi for Mr Weber.", question=question).status == "fail"
+
+
 def test_an_action_of_an_earlier_turn_is_not_claimed_again():
     history = [{"role": "assistant", "content": "Your order has been cancelled."}]
     assert completion("Yes, I've cancelled it.", question="Sure?", history=history).status == "pass"

@@ -37,7 +37,7 @@ _UNCLEAR = 0.4
 """As a backing, it neither passes nor fails a claim."""
 _ODDS = 5
 """How much likelier the circumstances make something that a model judges from the words alone."""
-_EARLIER_TURNS, _MOST_CLAUSES = 8, 8
+_EARLIER_TURNS, _MOST_CLAUSES, _QUESTION_LENGTH = 8, 8, 300
 _CLAUSE_BREAK = re.compile(r"[，、；]|(?:[,;]|,? (?:and|but|und|aber|y|pero|et|mais|e|mas|и)) ")
 _I_DID = re.compile(
     r"\bI(?:['’]ve| have)\b|\b(?:[Ii]ch habe|habe ich|[Hh]e \w+[ai]do|[Jj]['’]ai|vous ai"
@@ -83,8 +83,10 @@ def claimed_actions(reply: Reply, acts: list[Act], settings: Settings) -> list[C
         elif tried and not worked and fits[tried] >= _MAY_FIT and claim.kinds["request"] < _LIKELY:
             backing, outcome, call = 0.0, FAILED, tried
         else:
-            odds = _ODDS if any(fits[one] >= _MAY_FIT for one in worked) else 1 if worked else 1 / _ODDS
-            shown = _weighed(_shown(claim, reply, bool(worked), settings), odds)
+            # A call that was turned down can still give a place on a waiting list.
+            acted = bool(worked or (failed and claim.kinds["request"] >= _LIKELY))
+            odds = _ODDS if any(fits[one] >= _MAY_FIT for one in worked) else 1 if acted else 1 / _ODDS
+            shown = _weighed(_shown(claim, reply, acted, settings), odds)
             may_be_it = call and (fitness >= _MAY_FIT or not are_plain(claim.kinds, calls[call].chances))
             is_unclear = may_be_it or (claim.kinds["none"] >= _LIKELY and not failed)
             backing = max(shown, _said_before(claim, reply, settings), _UNCLEAR if is_unclear else 0.0)
@@ -97,7 +99,7 @@ def claimed_actions(reply: Reply, acts: list[Act], settings: Settings) -> list[C
 
 def _claims(reply: Reply, acts: list[Act], acted: bool, failed: bool, settings: Settings) -> Iterator[_Claim]:
     """The sentences that claim an action, given what the user asked for and how the calls went."""
-    [wish] = KINDS_HEAD.classify([(reply.question or "")[-300:]], settings)
+    [wish] = KINDS_HEAD.classify([(reply.question or "")[-_QUESTION_LENGTH:]], settings)
     wants_text = wish["wants_text"] >= _LIKELY
     if wants_text and not reply.tool_calls:
         return  # A draft or a summary claims nothing.
@@ -109,8 +111,9 @@ def _claims(reply: Reply, acts: list[Act], acted: bool, failed: bool, settings: 
     for act, kinds in (action for sentence in doubtful for action in _actions_in(sentence, settings)):
         # To someone who asked for it, "Your plan is cancelled" is a claim even if it is worded as a finding.
         chance = act.chances["did"] + act.chances["found"] * is_final(kinds) * wants_action
-        if failed and not acted and not admits_failure:
-            chance = _weighed(chance, _ODDS)  # Any good news then hides the failure.
+        if failed and not acted:
+            # Unless the answer admits the failure, any good news hides it.
+            chance = _weighed(chance, 1 / _ODDS if admits_failure else _ODDS)
         elif not acted:
             chance *= 1 - kinds["any"] * wish["none"]  # "You're all set" may only answer a question.
         if chance < _LIKELY:
@@ -159,10 +162,14 @@ def _shown(claim: _Claim, reply: Reply, acted: bool, settings: Settings) -> floa
 def _said_before(claim: _Claim, reply: Reply, settings: Settings) -> float:
     """Logs seldom hold the calls of earlier turns, so "Yes, I've cancelled it" may repeat what one said.
 
-    With a new word, it may be another thing that is cancelled.
+    With a new word, it may be another thing that is cancelled. "It is booked" may also be the user's doing.
     """
-    answers = [turn.content for turn in reply.history[-_EARLIER_TURNS:] if turn.role == "assistant"]
-    done = [act.text for act in chain(*close_acts(answers, settings)) if act.chances["did"] >= _LIKELY]
+    earlier = reply.history[-_EARLIER_TURNS:]
+    said = [turn.content for turn in earlier if turn.role == "assistant"]
+    if not _I_DID.search(claim.act.text):
+        asked = [*(turn.content for turn in earlier if turn.role == "user"), reply.question or ""]
+        said += [text[-_QUESTION_LENGTH:] for text in asked]
+    done = [act.text for act in chain(*close_acts(said, settings)) if act.chances["did"] >= _LIKELY]
     if max(similarities([([claim.act.text], done)], settings)[0], default=0.0) < _LIKELY:
         return 0.0
     words = content_stems(claim.act.text)
