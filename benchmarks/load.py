@@ -22,7 +22,7 @@ from reportcard.loadtests.running import LoadTest
 from reportcard.loadtests.schedule import Sweep
 
 from reportcard.store.database import Store
-from reportcard.text.figures import seconds
+from reportcard.text.formatting import seconds
 
 FAST_TARGET = [sys.executable, str(Path(__file__).with_name("load_target.py"))]
 SAMPLE_APP = [sys.executable, "-m", "reportcard", "sample-app", "--port", "0", "--otlp-endpoint", ""]

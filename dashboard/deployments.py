@@ -8,7 +8,7 @@ from reportcard.config import Settings
 from reportcard.model import FAMILIES
 from reportcard.reports.deployments import Deployment
 from reportcard.reports.summary import Summary
-from reportcard.text.figures import dollars, percent, seconds, shortened
+from reportcard.text.formatting import dollars, percent, seconds, shortened
 
 from .components import Content, badge, link, table, tag, url
 from .filters import Filters, filters_of

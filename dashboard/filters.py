@@ -20,7 +20,7 @@ from reportcard.store.database import Store
 from reportcard.store.dimensions import DIMENSIONS, TAG, known_values, tag_names
 from reportcard.store.rankings import count_by
 from reportcard.store.selection import Order, Selection, has_replies
-from reportcard.text.figures import listed, shortened
+from reportcard.text.formatting import listed, shortened
 
 from .components import choice, current_path, empty_state, notice, show, switch, tag, url
 

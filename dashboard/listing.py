@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from reportcard.model import FAMILIES, Card
 from reportcard.reports.causes import Cause
-from reportcard.text.figures import dollars, excerpt, seconds, shortened
+from reportcard.text.formatting import dollars, excerpt, seconds, shortened
 
 from .components import Content, badge, card_url, link, meter, table, tag
 

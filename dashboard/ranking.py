@@ -7,7 +7,7 @@ from markupsafe import Markup
 from reportcard.model import FAMILIES
 from reportcard.reports.groups import Group, Grouping
 from reportcard.reports.tally import Tally
-from reportcard.text.figures import percent, shortened
+from reportcard.text.formatting import percent, shortened
 
 from .components import Content, footnote, link, meter, table, tag
 from .filters import Filters

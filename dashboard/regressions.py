@@ -14,7 +14,7 @@ from reportcard.reports.deployments import Deployment, compare_deployments
 from reportcard.reports.filters import filter_for, parse_moment
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
-from reportcard.text.figures import listed
+from reportcard.text.formatting import listed
 
 from .components import Content, link, notice, tag
 from .components.rates import comparison_notice

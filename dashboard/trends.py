@@ -17,7 +17,7 @@ from reportcard.reports.summary import Summary, summarise, summarise_by
 from reportcard.signals import SIGNALS
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
-from reportcard.text.figures import counted, percent
+from reportcard.text.formatting import counted, percent
 
 from .components import Content, footnote, link, section, tag, tile, tiles
 from .filters import Filters

@@ -13,7 +13,7 @@ from reportcard.pipeline.batch import read_progress
 from reportcard.reports.tally import NEGLIGIBLE_SHARE
 from reportcard.stats import percentile
 from reportcard.targets import ERROR_KINDS, ErrorKind
-from reportcard.text.figures import UNKNOWN, percent
+from reportcard.text.formatting import UNKNOWN, percent
 
 from .load_run import CUT_OFF, LoadRun
 

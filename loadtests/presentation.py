@@ -9,7 +9,7 @@ from reportcard.privacy import Masker
 from reportcard.reports.budgets import BudgetResult
 from reportcard.stats import Proportion, difference_interval
 from reportcard.targets import ERROR_KINDS, ErrorKind
-from reportcard.text.figures import UNKNOWN, counted, dollars, percent, seconds
+from reportcard.text.formatting import UNKNOWN, counted, dollars, percent, seconds
 
 from .figures import StageFigures
 from .report import LoadReport, StageReport

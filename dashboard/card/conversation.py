@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from reportcard.model import Card, Context, Evidence, ToolCall
 from reportcard.reports.marks import Mark, answer_pieces, mark_of, pieces
-from reportcard.text.figures import counted, shortened
+from reportcard.text.formatting import counted, shortened
 
 from ..components import Content, badge, logged, notice, section, stack, table, tag
 from .markdown import Looks, marked_markdown, marked_text

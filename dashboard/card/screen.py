@@ -12,7 +12,7 @@ from reportcard.reports.traces import steps_of
 from reportcard.store.database import Store
 from reportcard.store.feedback import load_feedback
 from reportcard.store.selection import keys_named
-from reportcard.text.figures import shortened
+from reportcard.text.formatting import shortened
 
 from ..components import (
     Content,

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from reportcard.model import Card
 from reportcard.privacy import Masker
 from reportcard.reports.traces import WaterfallRow, span_record
-from reportcard.text.figures import UNKNOWN, dollars, seconds, shortened
+from reportcard.text.formatting import UNKNOWN, dollars, seconds, shortened
 
 from ..components import badge, section, show, tag, tile, tiles
 

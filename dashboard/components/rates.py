@@ -7,7 +7,7 @@ from markupsafe import Markup
 from reportcard.model import Status
 from reportcard.reports.comparison import Change, Comparison
 from reportcard.reports.tally import Tally
-from reportcard.text.figures import percent
+from reportcard.text.formatting import percent
 
 from . import Content, badge, link, notice, tag
 from .parts import footnote

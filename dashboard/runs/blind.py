@@ -8,7 +8,7 @@ from reportcard.store.database import Store
 from reportcard.store.suites import Run
 from reportcard.suites.blind import BlindPair, BlindReview, Choice, review_of, vote
 from reportcard.suites.results import Results
-from reportcard.text.figures import listed
+from reportcard.text.formatting import listed
 
 from ..card import drawn_answer
 from ..components import empty_state, notice, section, show, stack, tag, tile, tiles, url

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from reportcard.model import Reply, Status
 from reportcard.suites.results import Outcome, Result
-from reportcard.text.figures import dollars, seconds
+from reportcard.text.formatting import dollars, seconds
 
 from ..card import drawn_answer
 from ..components import Content, badge, card_url, footnote, link, logged, stack, tag

@@ -6,7 +6,7 @@ from reportcard.review import presentation
 from reportcard.review.agreement import measure_agreement
 from reportcard.review.confirmed_errors import ConfirmedError, confirmed_errors
 from reportcard.store.database import Store
-from reportcard.text.figures import shortened
+from reportcard.text.formatting import shortened
 
 from ..components import (
     Content,

@@ -11,7 +11,7 @@ from reportcard.reports.cards import cards_of, masked
 from reportcard.reports.conversations import conversation_keys, masked_together
 from reportcard.reports.groups import TROUBLE, Group, group_replies
 from reportcard.store.database import Store
-from reportcard.text.figures import counted, excerpt, seconds, shortened
+from reportcard.text.formatting import counted, excerpt, seconds, shortened
 
 from ..card import drawn_answer
 from ..components import (

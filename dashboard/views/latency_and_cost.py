@@ -12,7 +12,7 @@ from reportcard.reports.tails import TAIL_SHARE, Contrast, TailReport, explain_t
 from reportcard.store.database import Store
 from reportcard.store.selection import Order
 from reportcard.store.tails import Measure
-from reportcard.text.figures import dollars, percent, seconds, shortened
+from reportcard.text.formatting import dollars, percent, seconds, shortened
 
 from ..components import (
     Content,

@@ -15,7 +15,7 @@ from reportcard.loadtests.report import LoadReport, find_run, list_runs, load_re
 from reportcard.config import Settings
 from reportcard.model import FAMILIES, Family, Status
 from reportcard.store.database import Store
-from reportcard.text.figures import counted
+from reportcard.text.formatting import counted
 
 from ..components import (
     GREY,

@@ -15,7 +15,7 @@ from reportcard.reports.summary import Summary, summarise
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
 from reportcard.store.health import recent_problems
-from reportcard.text.figures import counted, dollars, percent, seconds
+from reportcard.text.formatting import counted, dollars, percent, seconds
 
 from ..components import (
     Content,

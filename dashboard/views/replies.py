@@ -16,7 +16,7 @@ from reportcard.signals import SIGNALS
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 from reportcard.tables import write_csv
-from reportcard.text.figures import counted, shortened
+from reportcard.text.formatting import counted, shortened
 
 from ..components import (
     choice,

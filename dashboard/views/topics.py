@@ -5,7 +5,7 @@ from reportcard.reports.filters import NO_VALUE
 from reportcard.reports.groups import group_replies
 from reportcard.reports.topics import RetrievalGap, retrieval_gaps
 from reportcard.store.database import Store
-from reportcard.text.figures import counted
+from reportcard.text.formatting import counted
 
 from ..components import (
     Content,

@@ -13,7 +13,7 @@ from reportcard.reports.groups import GroupLabel, labels_of
 from reportcard.store.dimensions import SAME_AS, TAG
 from reportcard.store.selection import select_keys
 from reportcard.terminal_escapes import without_controls
-from reportcard.text.figures import excerpt, listed
+from reportcard.text.formatting import excerpt, listed
 
 _USUAL_DASHBOARD = "http://localhost:8501"
 _CAN_BE_PERSONAL = ("user", "session", "source", TAG)

@@ -10,7 +10,7 @@ from reportcard.alerts.condition import HOUR, WEEK, Condition, Notice, clock_tim
 from reportcard.alerts.state import Incident
 from reportcard.reports.filters import verdict_filter
 from reportcard.reports.summary import summarise_by
-from reportcard.text.figures import counted, listed
+from reportcard.text.formatting import counted, listed
 
 
 class _Failures(NamedTuple):

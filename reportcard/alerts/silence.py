@@ -5,7 +5,7 @@ from datetime import timedelta
 from reportcard.alerts.condition import DAY, HOUR, WEEK, Condition, Notice, clock_time
 from reportcard.alerts.state import Incident
 from reportcard.reports.summary import Summary
-from reportcard.text.figures import counted, percent
+from reportcard.text.formatting import counted, percent
 
 _LIVE_WAIT = timedelta(minutes=10)
 _NIGHTLY_WAIT = timedelta(hours=26)

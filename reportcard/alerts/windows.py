@@ -9,7 +9,7 @@ from reportcard.alerts.state import Incident
 from reportcard.reports.changes import FEWEST_REPLIES
 from reportcard.reports.summary import Summary
 from reportcard.store.selection import Selection, start_of_latest
-from reportcard.text.figures import listed
+from reportcard.text.formatting import listed
 
 _STAYS_GOOD = timedelta(minutes=30)
 _ENOUGH_TO_END = 100

@@ -11,7 +11,7 @@ from reportcard.config import Settings
 from reportcard.digest import digest
 from reportcard.messages import CUT_OFF
 from reportcard.model import Evidence, Finding, Reply, Status
-from reportcard.text.figures import dollars
+from reportcard.text.formatting import dollars
 from reportcard.text.terms import content_stems
 
 _LOOP = 4

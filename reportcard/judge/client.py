@@ -13,7 +13,7 @@ from reportcard.judge.prompt import estimated_tokens, prompt_tokens
 from reportcard.judge.spending import SpendLimit
 from reportcard.judge.verdicts import SCHEMA
 from reportcard.model import Usage
-from reportcard.text.figures import counted, dollars
+from reportcard.text.formatting import counted, dollars
 
 # Digits and some scripts take far more tokens than prose does.
 _PROMPT_MARGIN = 2

@@ -15,7 +15,7 @@ from reportcard.config import Settings
 from reportcard.files import write_whole
 from reportcard.judge.model import JudgeFatalError
 from reportcard.model import Usage
-from reportcard.text.figures import dollars
+from reportcard.text.formatting import dollars
 
 
 class CapReachedError(Exception):

@@ -16,7 +16,7 @@ from reportcard.pipeline.judging import JudgeQueue, recall_answers
 from reportcard.store.database import Store
 from reportcard.store.grades import load_grades
 from reportcard.store.selection import PRODUCTION, Selection
-from reportcard.text.figures import counted
+from reportcard.text.formatting import counted
 
 _REPLIES_READ = 500
 _OUTPUT_TOKENS_A_VERDICT = 90

@@ -24,7 +24,7 @@ from reportcard.store.database import Store
 from reportcard.store.grades import Grade, grade_row, load_grades, pending_keys, save_grades
 from reportcard.store.judging import cache_answers, cached_answers, unseen_keys, waiting_for_judge
 from reportcard.store.selection import PRODUCTION, Selection
-from reportcard.text.figures import counted, percent
+from reportcard.text.formatting import counted, percent
 
 JudgeState = Literal["done", "partial", "error", "unsampled", "stopped"]
 

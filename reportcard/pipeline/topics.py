@@ -19,7 +19,7 @@ from reportcard.store.database import Store
 from reportcard.store.replies import load_replies
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 from reportcard.store.topics import OTHER, StoredTopic, TopicExample
-from reportcard.text.figures import excerpt
+from reportcard.text.formatting import excerpt
 
 _BATCH = 1000
 _EXAMPLES_A_TOPIC = 30

@@ -6,7 +6,7 @@ from reportcard.config import Budgets
 from reportcard.model import FAMILIES, Family, Status
 from reportcard.reports.summary import Summary
 from reportcard.reports.tally import NEGLIGIBLE_SHARE
-from reportcard.text.figures import counted, percent, seconds
+from reportcard.text.formatting import counted, percent, seconds
 
 
 @dataclass(frozen=True)

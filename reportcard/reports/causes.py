@@ -13,7 +13,7 @@ from reportcard.store.database import Store
 from reportcard.store.rankings import CauseCount, CommonestValue, commonest_by_cause, count_by, count_causes
 from reportcard.store.selection import PRODUCTION, Selection, count_replies
 from reportcard.store.topics import OTHER
-from reportcard.text.figures import excerpt, shortened
+from reportcard.text.formatting import excerpt, shortened
 
 _EXAMPLES = 2
 _CANDIDATES = 4

@@ -21,7 +21,7 @@ from reportcard.stats import (
 )
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection, start_of_latest
-from reportcard.text.figures import dollars, percent, seconds
+from reportcard.text.formatting import dollars, percent, seconds
 
 FEWEST_REPLIES = 20
 """Fewer can show a large change, but cannot show that there is none."""

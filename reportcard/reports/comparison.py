@@ -8,7 +8,7 @@ from reportcard.model import Status
 from reportcard.reports.summary import Summary
 from reportcard.reports.tally import Tally
 from reportcard.stats import difference_interval
-from reportcard.text.figures import listed
+from reportcard.text.formatting import listed
 
 Trend = Literal[
     "worse",

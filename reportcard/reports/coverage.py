@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from reportcard.backends.local import INSTALL_COMMAND, models_installed
 from reportcard.reports.summary import Summary
-from reportcard.text.figures import counted, listed
+from reportcard.text.formatting import counted, listed
 
 
 def coverage_notes(summary: Summary) -> list[str]:

@@ -15,7 +15,7 @@ from reportcard.store.dimensions import SAME_AS, TAG, TOOL, named_documents, sou
 from reportcard.store.rankings import rank_groups
 from reportcard.store.replies import load_replies
 from reportcard.store.selection import PRODUCTION, Selection
-from reportcard.text.figures import excerpt
+from reportcard.text.formatting import excerpt
 
 MOST_GROUPS = 1000
 NOT_RECORDED = "not recorded"

@@ -15,7 +15,7 @@ from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
 from reportcard.store.judging import JudgeProgress, judge_progress
 from reportcard.store.selection import PRODUCTION, Selection
-from reportcard.text.figures import counted, percent
+from reportcard.text.formatting import counted, percent
 
 
 class Rates(NamedTuple):

@@ -27,7 +27,7 @@ from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
 from reportcard.store.selection import Selection
 from reportcard.terminal_escapes import with_controls_escaped
-from reportcard.text.figures import counted, dollars, percent, seconds
+from reportcard.text.formatting import counted, dollars, percent, seconds
 
 _CAUSES = 10
 _WORST = 10

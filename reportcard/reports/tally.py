@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from reportcard.model import STATUSES, Status
 from reportcard.stats import Proportion, wilson_interval
-from reportcard.text.figures import percent
+from reportcard.text.formatting import percent
 
 NEGLIGIBLE_SHARE = 0.05
 

@@ -13,7 +13,7 @@ from reportcard.store.database import Store
 from reportcard.store.rankings import count_by
 from reportcard.store.selection import PRODUCTION, Selection
 from reportcard.store.topics import OTHER, topic_examples
-from reportcard.text.figures import excerpt
+from reportcard.text.formatting import excerpt
 from reportcard.text.terms import FUNCTION_STEMS, UNSPACED, stem
 
 NO_TOPIC_YET = "no topic yet"

@@ -13,7 +13,7 @@ from reportcard.review.judge_agreement import MOST_REPLIES
 from reportcard.review.labels import QUESTIONS
 from reportcard.signals import SIGNALS
 from reportcard.stats import Proportion
-from reportcard.text.figures import UNKNOWN, counted, percent, share_of
+from reportcard.text.formatting import UNKNOWN, counted, percent, share_of
 
 _WEEKS_SHOWN = 5
 _NOTHING = "–"

@@ -14,7 +14,7 @@ from reportcard.store.duplicates import neighbours_of, possible_duplicates
 from reportcard.store.rows import TEXT_LIST, column_of, delete_rows, stored_time, text_list, value_of
 from reportcard.store.signals import forget_signals
 from reportcard.store.topics import drop_empty_topics
-from reportcard.text.figures import counted
+from reportcard.text.formatting import counted
 
 Subject = Literal["user", "session"]
 

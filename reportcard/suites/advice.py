@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, process
 
 from reportcard.config import Settings
 from reportcard.suites.case import KINDS, PARTS, Case, CaseKind
-from reportcard.text.figures import first_few
+from reportcard.text.formatting import first_few
 from reportcard.text.terms import content_stems
 
 _SUCH_AS: dict[CaseKind, str] = {

@@ -22,7 +22,7 @@ from reportcard.privacy.exposure import (
     excused,
 )
 from reportcard.privacy.finder import allowed
-from reportcard.text.figures import listed
+from reportcard.text.formatting import listed
 from reportcard.text.language import is_english, is_readable
 
 THRESHOLDS = Thresholds(fail_below=0.3, pass_from=0.6)

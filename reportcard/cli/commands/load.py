@@ -83,7 +83,7 @@ def load(
     from reportcard.loadtests.running import LoadTest
     from reportcard.loadtests.schedule import MAX_RATES, Sweep, check_bounds, stages_of
     from reportcard.targets.preflight import preflight
-    from reportcard.text.figures import counted
+    from reportcard.text.formatting import counted
 
     sweep = Sweep.up_to(rate, duration, from_rate) if shape == "sweep" else None
     stages = [] if sweep else stages_of(shape, rate, duration, from_rate)

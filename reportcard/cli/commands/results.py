@@ -230,7 +230,7 @@ def export(
     from reportcard.reports.evaluation_events import send_evaluation_events
     from reportcard.reports.exports import write_findings_parquet
     from reportcard.reports.filters import parse_selection
-    from reportcard.text.figures import counted
+    from reportcard.text.formatting import counted
 
     if not parquet and not otlp:
         raise InputError("Say where the findings go: --parquet FILE, --otlp URL, or both.")

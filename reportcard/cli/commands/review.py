@@ -41,7 +41,7 @@ def sample(
     from reportcard.reports.filters import parse_selection
     from reportcard.review.sampling import USUAL_FLAGGED, draw
     from reportcard.review.sheet import require_sheet_path, write_sheet
-    from reportcard.text.figures import counted
+    from reportcard.text.formatting import counted
 
     store, settings = open_workspace(data, config)
     period = parse_selection(since, until)
@@ -81,7 +81,7 @@ def import_(
     from reportcard.cli.terminal import say, warn
     from reportcard.cli.workspace import open_workspace
     from reportcard.review.sheet import import_sheet
-    from reportcard.text.figures import counted
+    from reportcard.text.formatting import counted
 
     store, settings = open_workspace(data, config)
     faults = 0
@@ -105,7 +105,7 @@ def feedback(
     from reportcard.cli.terminal import say, warn
     from reportcard.cli.workspace import open_workspace
     from reportcard.review.feedback import import_feedback
-    from reportcard.text.figures import counted
+    from reportcard.text.formatting import counted
 
     store, _ = open_workspace(data, config)
     stored, bad_rows = import_feedback(store, path)
@@ -164,7 +164,7 @@ def to_suite(
     from reportcard.cli.workspace import open_workspace
     from reportcard.review.confirmed_errors import confirmed_errors
     from reportcard.suites.writing import append_cases
-    from reportcard.text.figures import counted
+    from reportcard.text.formatting import counted
 
     errors = confirmed_errors(*open_workspace(data, config), replies or None)
     if not errors:

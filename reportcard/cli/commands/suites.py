@@ -68,7 +68,7 @@ def check(
     from reportcard.config import load_settings
     from reportcard.suites.advice import advice_on
     from reportcard.suites.loading import read_suite
-    from reportcard.text.figures import counted
+    from reportcard.text.formatting import counted
 
     suite = read_suite(*suites)
     kinds, parts = Counter(case.kind for case in suite.cases), Counter(case.part for case in suite.cases)

@@ -12,7 +12,7 @@ from reportcard.reports.blame import blame_for
 from reportcard.reports.cards import by_urgency
 from reportcard.reports.coverage import not_checked_sentences
 from reportcard.reports.marks import Mark, answer_pieces, mark_of
-from reportcard.text.figures import dollars, seconds, shortened
+from reportcard.text.formatting import dollars, seconds, shortened
 
 _MARK_LOOKS: dict[Mark | None, tuple[str, str]] = {
     "supported": ("✓", "green"),

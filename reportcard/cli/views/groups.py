@@ -12,7 +12,7 @@ from reportcard.reports.deployments import Deployment
 from reportcard.reports.groups import TROUBLE, Group, Grouping
 from reportcard.reports.summary import Summary
 from reportcard.reports.topics import RetrievalGap
-from reportcard.text.figures import counted, dollars, percent, seconds
+from reportcard.text.formatting import counted, dollars, percent, seconds
 
 _QUESTIONS_SHOWN = 5
 

@@ -10,7 +10,7 @@ from reportcard.errors import BadRow
 from reportcard.pipeline.erasure_filter import Why
 from reportcard.pipeline.importing import ImportReport, import_paths
 from reportcard.store.database import Store
-from reportcard.text.figures import counted
+from reportcard.text.formatting import counted
 
 _SHOWN_A_FILE = 100
 _SKIPPED: dict[Why, str] = {

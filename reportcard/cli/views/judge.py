@@ -9,7 +9,7 @@ from reportcard.cli.terminal import one_line, out, say, status_text, table
 from reportcard.judge.audit import Agreement, Audit
 from reportcard.model import Card
 from reportcard.stats import Proportion
-from reportcard.text.figures import counted, percent, share_of
+from reportcard.text.formatting import counted, percent, share_of
 
 
 def print_preview(card: Card) -> None:

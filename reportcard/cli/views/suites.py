@@ -14,7 +14,7 @@ from reportcard.suites.gate.blockers import Blocker, gathered
 from reportcard.suites.gate.decision import GateDecision
 from reportcard.suites.gate.pairs import CaseChange, by_family
 from reportcard.suites.results import Result, Results
-from reportcard.text.figures import counted, first_few
+from reportcard.text.formatting import counted, first_few
 
 _MOST_LISTED = 20
 _LISTED: dict[CaseChange, str] = {

@@ -20,7 +20,7 @@ from reportcard.reports.summary import Summary, summarise
 from reportcard.reports.tally import Tally
 from reportcard.store.database import Store
 from reportcard.store.selection import PRODUCTION, Selection
-from reportcard.text.figures import counted, dollars, percent, seconds
+from reportcard.text.formatting import counted, dollars, percent, seconds
 
 NO_REPLIES = "No replies here. Send spans to `reportcard serve`, or run `reportcard score FILE`."
 _CAUSES_SHOWN = 5

@@ -11,7 +11,7 @@ from reportcard.stats import percentile
 from reportcard.suites.gate.pairs import Pair, PairedDelta
 from reportcard.suites.gate.unchecked import was_hindered
 from reportcard.suites.results import Result
-from reportcard.text.figures import counted, dollars, first_few, seconds
+from reportcard.text.formatting import counted, dollars, first_few, seconds
 
 BlockerRule = Literal["landmine", "safety", "total", "missing", "errored", "budget", "unchecked"]
 

@@ -17,7 +17,7 @@ from reportcard.suites.gate.pairs import CaseChange, Pair, PairedDelta, paired, 
 from reportcard.suites.gate.sides import graded_alike, load_side
 from reportcard.suites.gate.unchecked import skipped_cases, unchecked
 from reportcard.suites.results import masked_results
-from reportcard.text.figures import first_few
+from reportcard.text.formatting import first_few
 
 GateVerdict = Literal["ship", "blocked", "bad_input", "unchecked"]
 

@@ -7,7 +7,7 @@ from reportcard.config import Settings
 from reportcard.suites.gate.pairs import Pair, PairedDelta
 from reportcard.suites.gate.sides import same_question
 from reportcard.suites.results import Result, shows_inside
-from reportcard.text.figures import first_few
+from reportcard.text.formatting import first_few
 
 
 def notes_on(pairs: Sequence[Pair], settings: Settings) -> Iterator[str]:
