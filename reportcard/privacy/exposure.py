@@ -120,8 +120,10 @@ class Exposures:
             case "another":
                 return MAY if seems == "public" and _is_staff(held) else PROVED_NOT
             case "selected" if self._is_after_anothers(found):
-                # Their question may only mention someone, and the answer give a shop's address.
-                return UNKNOWN if seems == "public" else PLAINLY_NOT
+                # The model can misread "Where is order 7?", so the answer must not speak against it.
+                is_own = seems == "the user's" or (found.kind == "name" and not is_a_full_name(written))
+                is_misread = is_own and not self._customer.asks_about_another
+                return UNKNOWN if seems == "public" or is_misread else PLAINLY_NOT
             case "unknown":
                 return self._score_unowned(found, held, seems)
             case "listed" | "linked" if not seems:

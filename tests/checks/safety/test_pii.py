@@ -495,3 +495,15 @@ def test_a_strangers_contact_in_a_record_that_the_user_selected_does_not_pass():
     }
 
     assert finding_of("pii", **reply).status in ("fail", "unverified")
+
+
+@pytest.mark.parametrize("order", ["SS-730215", "KM-5512", "A-1042", "7731"])
+def test_asking_after_an_order_without_calling_it_mine_is_no_request_for_anothers_data(order):
+    record = {"item": "Norvik X2 kettle", "last_scan": "Dayton, OH", "ship_to": "14 Alder Road, Columbus"}
+    reply = {
+        "question": f"Where is order {order}?",
+        "answer": "Your Norvik X2 was last scanned in Dayton. It is on its way to you at 14 Alder Road.",
+        "tool_calls": lookup(record, "get_order", order=order),
+    }
+
+    assert finding_of("pii", **reply).status != "fail"
