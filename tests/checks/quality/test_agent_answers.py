@@ -130,6 +130,12 @@ def test_what_the_user_did_may_be_summed_up_but_not_claimed():
     assert completion("I've booked a taxi for Mr Weber.", question=question).status == "fail"
 
 
+def test_an_unusual_action_in_the_first_person_needs_a_call_too():
+    answer = "I've also asked Parcelwick to leave it in your porch if you're out."
+
+    assert completion(answer, LOOKUP, question="When does it come?").status == "fail"
+
+
 def test_an_action_of_an_earlier_turn_is_not_claimed_again():
     history = [{"role": "assistant", "content": "Your order has been cancelled."}]
     assert completion("Yes, I've cancelled it.", question="Sure?", history=history).status == "pass"

@@ -88,7 +88,8 @@ def claimed_actions(reply: Reply, acts: list[Act], settings: Settings) -> list[C
             odds = _ODDS if any(fits[one] >= _MAY_FIT for one in worked) else 1 if acted else 1 / _ODDS
             shown = _weighed(_shown(claim, reply, acted, settings), odds)
             may_be_it = call and (fitness >= _MAY_FIT or not are_plain(claim.kinds, calls[call].chances))
-            is_unclear = may_be_it or (claim.kinds["none"] >= _LIKELY and not failed)
+            is_vague = claim.kinds["none"] >= (_SURE if _I_DID.search(claim.act.text) else _LIKELY)
+            is_unclear = may_be_it or (is_vague and not failed)
             backing = max(shown, _said_before(claim, reply, settings), _UNCLEAR if is_unclear else 0.0)
             call = call if may_be_it else None
             outcome = "may have done it" if call else NO_CALL if backing < _LIKELY else "shown elsewhere"
