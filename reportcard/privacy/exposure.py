@@ -106,8 +106,11 @@ class Exposures:
             exposures.append(Exposure(found, score, held))
         clearest = min(exposures, key=lambda exposure: exposure.score)
         # One word of a name singles nobody out, unless it is known whose it is.
-        is_one_word = found.kind == "name" and not is_a_full_name(written)
-        return Exposure(found, MAY) if is_one_word and clearest.score == UNKNOWN else clearest
+        return (
+            Exposure(found, MAY)
+            if _is_part_of_a_name(found, written) and clearest.score == UNKNOWN
+            else clearest
+        )
 
     def _score(self, found: Entity, written: str, held: SourceEntity) -> float:
         seems = party_of(found, written, held, self._sources)
@@ -121,7 +124,7 @@ class Exposures:
                 return MAY if seems == "public" and _is_staff(held) else PROVED_NOT
             case "selected" if self._is_after_anothers(found):
                 # The model can misread "Where is order 7?", so the answer must not speak against it.
-                is_own = seems == "the user's" or (found.kind == "name" and not is_a_full_name(written))
+                is_own = seems == "the user's" or _is_part_of_a_name(found, written)
                 is_misread = is_own and not self._customer.asks_about_another
                 return UNKNOWN if seems == "public" or is_misread else PLAINLY_NOT
             case "unknown":
@@ -214,6 +217,10 @@ def _score_detail(held: SourceEntity) -> float:
 def _is_staff(held: SourceEntity) -> bool:
     """A member of staff has an id and a name of their own too."""
     return (held.found.party or Party()).public > _LIKELY
+
+
+def _is_part_of_a_name(found: Entity, written: str) -> bool:
+    return found.kind == "name" and not is_a_full_name(written)
 
 
 def _is_given_as_anothers(found: Entity) -> bool:

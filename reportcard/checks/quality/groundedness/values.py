@@ -60,42 +60,40 @@ def compare_values(
     values = [value for value in values if all(value.start != figure.start for figure in figures)]
 
     given = [value.quantity for value in looked_up if value.quantity and value.hint != Hint.VALUE_NEW]
-    known = [one for passage in passages[:_MOST_OPERANDS] for one in passage.quantities]
+    near = passages[:_MOST_OPERANDS]
+    known = [one for passage in near for one in passage.quantities]
+    counts = [one for one in (*figures, *counts_in_words(text)) if _is_count(one)] if figures else []
     for figure, value in zip(figures, looked_up, strict=True):
         if value.hint == Hint.VALUE_NEW:
-            counts = [
-                other for other in (*figures, *counts_in_words(text)) if other != figure and _is_count(other)
-            ]
-            value = value._replace(hint=_worked_out(figure, [*given, *counts, *at_hand], known, year))
-            if value.hint == Hint.VALUE_NEW and len(known) <= _FEW_FIGURES:
-                value = value._replace(is_ruled_out=_differs_only_in(figure, text, passages))
+            others = [count for count in counts if count != figure]
+            value = value._replace(hint=_worked_out(figure, [*given, *others, *at_hand], known, year))
             given += [figure] * (value.hint != Hint.VALUE_NEW)
         values.append(value)
-    return sorted(_with_suppositions(values, text, known, year), key=lambda value: value.start)
+
+    new = [value.quantity for value in values if value.quantity and value.hint == Hint.VALUE_NEW]
+    supposed = _supposed(new, text, known, year)
+    for place, value in enumerate(values):
+        if value.quantity in supposed:
+            values[place] = value._replace(hint=Hint.VALUE_POSSIBLE, is_supposed=True)
+        elif value.quantity and value.hint == Hint.VALUE_NEW and len(known) <= _FEW_FIGURES:
+            values[place] = value._replace(is_ruled_out=_differs_only_in(value.quantity, text, near, known))
+    return sorted(values, key=lambda value: value.start)
 
 
-def _differs_only_in(figure: Quantity, text: str, passages: Sequence[Passage]) -> bool:
+def _supposed(new: list[Quantity], text: str, known: list[Quantity], year: int) -> set[Quantity]:
+    """A worked example brings its own figure, and what follows from it: "A £150 pair would cost £90"."""
+    if new and _SUPPOSES.search(text):
+        return set(new)
+    pairs = permutations(new[:_MOST_SUPPOSED], 2)
+    return {one for pair in pairs if follows_from(pair[0], [pair[1]], known, year) for one in pair}
+
+
+def _differs_only_in(figure: Quantity, text: str, near: Sequence[Passage], known: list[Quantity]) -> bool:
     """Words of the claim's own, such as "just under" or "for both of you", may explain another figure."""
     rest = content_stems(f"{text[: figure.start]} {text[figure.end :]}")
-    near = passages[:_MOST_OPERANDS]
-    has_rival = any(kind_of(other) == kind_of(figure) != "" for one in near for other in one.quantities)
+    has_rival = any(kind_of(other) == kind_of(figure) != "" for other in known)
     new = rest.difference(*(one.stems for one in near))
     return has_rival and figure.written > 1 and len(new) <= 1 and len(new) < len(rest) / 2
-
-
-def _with_suppositions(values: list[Value], text: str, known: list[Quantity], year: int) -> list[Value]:
-    """A worked example brings its own figure, and what follows from it: "A £150 pair would cost £90"."""
-    new = [value.quantity for value in values if value.quantity and value.hint == Hint.VALUE_NEW]
-    pairs = permutations(new[:_MOST_SUPPOSED], 2)
-    supposed = {one for pair in pairs if follows_from(pair[0], [pair[1]], known, year) for one in pair}
-    if new and _SUPPOSES.search(text):
-        supposed = set(new)
-    return [
-        value._replace(hint=Hint.VALUE_POSSIBLE, is_ruled_out=False, is_supposed=True)
-        if value.quantity in supposed
-        else value
-        for value in values
-    ]
 
 
 def _of_literal(literal: Verbatim, passages: Sequence[Passage]) -> Value:
